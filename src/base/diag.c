@@ -1,0 +1,140 @@
+#include "base/diag.h"
+
+#include "base/vec.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MAX_QUOTED_COLUMNS = 400 };
+
+typedef struct Source {
+    bool was_read;
+    StringVec lines;
+    Map remembered; // by line number
+} Source;
+
+static Source *source_of(Diagnostics *diagnostics, Name file)
+{
+    Source *source = map_get(&diagnostics->sources, file);
+    if (!source) {
+        source = ARENA_NEW(&diagnostics->arena, Source);
+        map_put(&diagnostics->arena, &diagnostics->sources, file, source);
+    }
+    return source;
+}
+
+static void read_lines(Arena *arena, Source *source, Name file)
+{
+    source->was_read = true;
+    // A line marker can name anything, and a device or a pipe may never end.
+    struct stat status;
+    FILE *stream = stat(file, &status) == 0 && S_ISREG(status.st_mode) ? fopen(file, "rb") : NULL;
+    if (!stream)
+        return;
+    char *line = NULL;
+    size_t capacity = 0;
+    while (getline(&line, &capacity, stream) >= 0) {
+        const char *start = source->lines.count == 0 && !strncmp(line, "\xef\xbb\xbf", 3) ? line + 3 : line;
+        VEC_PUSH(arena, &source->lines, arena_string(arena, start, strcspn(start, "\r\n")));
+    }
+    free(line);
+    fclose(stream);
+}
+
+static const void *line_key(Location where)
+{
+    return (const void *)(uintptr_t)where.line;
+}
+
+const char *diag_source_line(Diagnostics *diagnostics, Location where)
+{
+    if (!where.file || !where.line)
+        return NULL;
+    Source *source = source_of(diagnostics, where.file);
+    const char *remembered = map_get(&source->remembered, line_key(where));
+    if (remembered)
+        return remembered;
+    if (!source->was_read)
+        read_lines(&diagnostics->arena, source, where.file);
+    return where.line <= source->lines.count ? source->lines.items[where.line - 1] : NULL;
+}
+
+void diag_remember_line(Diagnostics *diagnostics, Location where, const char *text)
+{
+    Arena *arena = &diagnostics->arena;
+    if (where.file && where.line)
+        map_put(arena, &source_of(diagnostics, where.file)->remembered, line_key(where),
+                arena_string(arena, text, strlen(text)));
+}
+
+static void quote_line(FILE *stream, const char *line, Location where)
+{
+    const size_t length = strlen(line);
+    const size_t caret = where.column && where.column <= length + 1 ? where.column - 1 : 0;
+    const size_t first = caret > MAX_QUOTED_COLUMNS ? caret - MAX_QUOTED_COLUMNS / 2 : 0;
+    fprintf(stream, "%5u | ", where.line);
+    // Control characters could drive the user's terminal.
+    for (size_t i = first; i < length && i <= first + MAX_QUOTED_COLUMNS; i++)
+        fputc((unsigned char)line[i] < ' ' && line[i] != '\t' ? '?' : line[i], stream);
+    fputc('\n', stream);
+    if (!where.column)
+        return;
+    fputs("      | ", stream);
+    for (size_t i = first; i < caret; i++)
+        if ((line[i] & 0xc0) != 0x80) // not the tail of a UTF-8 character
+            fputc(line[i] == '\t' ? '\t' : ' ', stream);
+    fputs("^\n", stream);
+}
+
+__attribute__((format(printf, 4, 0))) static void report(Diagnostics *diagnostics, Location where, const char *severity,
+                                                         const char *format, va_list arguments)
+{
+    FILE *stream = diagnostics->stream;
+    if (!stream)
+        return;
+    fputs(where.file ? where.file : "warpfort", stream);
+    if (where.line)
+        fprintf(stream, ":%u", where.line);
+    if (where.line && where.column)
+        fprintf(stream, ":%u", where.column);
+    fprintf(stream, ": %s: %s\n", severity, arena_vformat(&diagnostics->arena, format, arguments));
+    const char *line = diag_source_line(diagnostics, where);
+    if (line)
+        quote_line(stream, line, where);
+}
+
+#define REPORT(where, severity)                                      \
+    do {                                                             \
+        va_list arguments;                                           \
+        va_start(arguments, format);                                 \
+        report(diagnostics, (where), (severity), format, arguments); \
+        va_end(arguments);                                           \
+    } while (0)
+
+void diag_error(Diagnostics *diagnostics, Location where, const char *format, ...)
+{
+    diagnostics->error_count++;
+    REPORT(where, "error");
+}
+
+void diag_warning(Diagnostics *diagnostics, Location where, const char *format, ...)
+{
+    REPORT(where, "warning");
+}
+
+void diag_note(Diagnostics *diagnostics, Location where, const char *format, ...)
+{
+    REPORT(where, "note");
+}
+
+void diag_help(Diagnostics *diagnostics, const char *format, ...)
+{
+    REPORT((Location){0}, "help");
+}
+
+void diag_free(Diagnostics *diagnostics)
+{
+    arena_free(&diagnostics->arena);
+    diagnostics->sources = (Map){0};
+}

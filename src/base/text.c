@@ -1,0 +1,78 @@
+#include "base/text.h"
+
+#include "base/arena.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Lengthens the text and returns the new part.
+static char *extend(Text *text, size_t length)
+{
+    if (text->length + length >= text->capacity) {
+        text->capacity = 2 * (text->length + length) + 64;
+        text->data = checked_realloc(text->data, text->capacity);
+    }
+    char *added = text->data + text->length;
+    text->length += length;
+    added[length] = '\0';
+    return added;
+}
+
+void text_append(Text *text, const char *bytes, size_t length)
+{
+    if (length)
+        memcpy(extend(text, length), bytes, length);
+}
+
+void text_add(Text *text, const char *string)
+{
+    text_append(text, string, strlen(string));
+}
+
+void text_add_char(Text *text, char character)
+{
+    *extend(text, 1) = character;
+}
+
+void text_vformat(Text *text, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    const size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    vsnprintf(extend(text, length), length + 1, format, arguments);
+}
+
+void text_format(Text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(text, format, arguments);
+    va_end(arguments);
+}
+
+void text_add_c_string(Text *text, const char *bytes, size_t length)
+{
+    text_add_char(text, '"');
+    for (size_t i = 0; i < length; i++) {
+        const unsigned char byte = (unsigned char)bytes[i];
+        // '?' could start a trigraph.
+        if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\' || byte == '?')
+            text_format(text, "\\%03o", byte);
+        else
+            text_add_char(text, (char)byte);
+    }
+    text_add_char(text, '"');
+}
+
+const char *text_string(const Text *text)
+{
+    return text->data ? text->data : "";
+}
+
+void text_free(Text *text)
+{
+    free(text->data);
+    *text = (Text){0};
+}

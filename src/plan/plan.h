@@ -1,0 +1,36 @@
+// plan/plan.h: from a region's IR to generated code. This is all that the link knows of the stages between.
+#pragma once
+#include "base/text.h"
+#include "inline/program.h"
+
+// Which remarks to print on the diagnostics' stream: -Minfo says what was done, and -Mneginfo what was not.
+enum { REMARK_INLINE = 1, REMARK_LOOPS = 2 };
+
+typedef struct PlanOptions {
+    unsigned info, negative_info;
+    bool verifies; // check the IR after each pass
+    FILE *dump;    // gets the IR after each pass, if not NULL
+} PlanOptions;
+
+typedef struct Plan Plan;
+
+// Inlines, analyses and schedules a region, which is left as it was. Reports errors and returns NULL if it cannot.
+Plan *plan_region(const Program *program, const IrRegion *region, const PlanOptions *options, Diagnostics *diagnostics);
+
+// What the report says of a kernel before it is compiled.
+typedef struct KernelSummary {
+    Name name;
+    Name procedure;
+    Location location; // of its region
+    const char *shape; // "flat", "teams", "serial" or "combine"
+    bool is_fallback;  // runs only when the facts that a faster kernel needs do not hold
+} KernelSummary;
+
+size_t plan_kernel_count(const Plan *plan);
+KernelSummary plan_kernel_summary(const Plan *plan, size_t index);
+
+// Prints several plans as one module, in two texts that include "abi/device.h" and "abi/launch.h".
+// `device` is for NVRTC; with WF_EMULATOR defined it is C for the emulator.
+// `host` is C, with the launchers and the CPU's kernels. It needs `WfModule module_symbol` defined elsewhere, and with
+// WF_EMULATOR_LINKED defined it refers to the emulator's kernels too.
+void plan_print_module(Plan *const *plans, size_t count, const char *module_symbol, Text *device, Text *host);
