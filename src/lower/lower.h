@@ -1,0 +1,49 @@
+// lower/lower.h: from a parsed file to IR. OpenMP, OpenACC and `do concurrent` all end here.
+//
+// Every procedure becomes an IrProcedure, or a refusal that matters only if a kernel reaches it. Every compute region
+// becomes an IrRegion, and what is wrong with it is reported at once. Clauses that move data, choose a device or a
+// queue, or set the geometry are not looked at beyond the names that they list: the host's code performs them.
+#pragma once
+#include "ir/ir.h"
+#include "parse/directive.h"
+#include "resolve/resolve.h"
+
+typedef struct LowerOptions {
+    bool openmp;       // `target` constructs are regions
+    bool stdpar;       // so is each outermost `do concurrent` of host code
+    bool forms_fma;    // a real product and the sum that it feeds are rounded once
+    bool spreads_auto; // plain loops in a region may be spread over threads
+} LowerOptions;
+
+// A whole variable of the host, which may be optional, unallocated, a pointer, of assumed size or an associate name.
+// Of a pointer or allocatable, the view is that of its target.
+typedef struct CapturedVariable {
+    Symbol *symbol;
+    Name spelling; // its name where the region stands
+} CapturedVariable;
+
+typedef struct LoweredRegion {
+    // A STMT_CONSTRUCT with one of REGION_LEAVES, or a STMT_DO_CONCURRENT. No region holds another.
+    const Stmt *construct;
+    const Unit *unit;
+    Scope *scope;                   // the innermost one around the construct
+    IrRegion *region;               // its `symbol` is the launcher's
+    VEC(CapturedVariable) captures; // one for each of region->captures
+} LoweredRegion;
+
+// A private variable of a module of this file that device code names. That module must define the function
+// `void *symbol(void)`, which returns the variable's address; for a pointer or allocatable, that of its descriptor.
+typedef struct Accessor {
+    Symbol *variable;
+    Name symbol;
+} Accessor;
+
+typedef struct LoweredFile {
+    IrUnit *unit;               // `options` is left to the caller
+    VEC(LoweredRegion) regions; // in source order
+    VEC(Accessor) accessors;
+} LoweredFile;
+
+// Returns NULL after reporting errors. The result lives in ir->arena.
+LoweredFile *lower_file(IrContext *ir, Resolver *resolver, const SyntaxTree *tree, const LowerOptions *options,
+                        Diagnostics *diagnostics);
