@@ -1,0 +1,21 @@
+// abi/emulator.h: what emulated kernels and the runtime's emulator share.
+#pragma once
+
+typedef struct WfAxes {
+    int x, y, z;
+} WfAxes;
+
+// The thread that is running. The emulator runs one at a time in the whole process.
+typedef struct WfEmulated {
+    WfAxes thread, block, block_size, grid_size;
+    int max_threads; // each kernel sets it to its launch bound
+} WfEmulated;
+
+extern WfEmulated wf_emulated;
+
+// The block's array for one declaration, which `key` stands for.
+char *wf_emulator_shared(const void *key, long long bytes);
+// `place` tells one barrier of a kernel from another.
+void wf_emulator_barrier(int place);
+// Replaces `value`, of at most 16 bytes, by that of the lane `delta` higher.
+void wf_emulator_shuffle_down(void *value, int bytes, int delta);
