@@ -194,6 +194,7 @@ struct IrStmt {
     // IR_LOOP. The loops of a collapsed nest, or of one `do concurrent`, are nested loops with the same mode, levels
     // and location; the outermost holds the reductions.
     IrExpr *lower, *upper;
+    IrExpr *step; // positive; NULL for 1. Only the scheduler sets it, so it is never stored.
     IrLoopMode mode;
     unsigned levels;
     IrReductionVec reductions;
@@ -246,6 +247,7 @@ typedef struct IrCapture {
     IrSharing sharing;
     Name global;            // the IR_GLOBAL symbol that holds it, if any
     bool is_aliasable;      // a pointer, a target, or in an equivalence
+    bool is_assumed_size;   // so only its subscripts can tell how much of it to copy
     bool is_dead_after;     // a scalar whose value the host cannot read after the region
     bool must_be_present;   // it is an error to have to copy it
     bool is_device_pointer; // `base` is a device address already
@@ -286,6 +288,7 @@ typedef struct IrUnit {
 // Owns all the IR of one run of the compiler. Zero it before use.
 typedef struct IrContext {
     Arena arena;
+    Arena scratch;        // the results of analyses; freed after each region is planned
     IrExpr **expressions; // open hash table
     size_t expression_count, expression_capacity;
     Map statics; // by symbol
