@@ -10,6 +10,6 @@ enum { IR_FORMAT_VERSION = 1 };
 // at the link may quote.
 void ir_print_unit(Text *text, const IrUnit *unit, Diagnostics *sources);
 
-// For dumps: variables bear their `id`, and large expressions are written out in full.
+// For dumps: variables and labels bear their own numbers.
 void ir_print_block(Text *text, const IrBlock *block);
 void ir_print_expr(Text *text, const IrExpr *expr);

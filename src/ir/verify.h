@@ -2,6 +2,9 @@
 #pragma once
 #include "ir/ir.h"
 
+// The type that the operands give one node, or its own where the operation leaves it free; IR_VOID if it is faulty.
+IrType ir_checked_type(const IrExpr *node);
+
 // Types, operands and labels.
 const char *ir_verify_block(IrContext *ir, const IrBlock *block);
 
