@@ -8,7 +8,7 @@ OPTIMISE ?= -O2 -g
 GFORTRAN ?= gfortran
 PYTHON ?= python3
 WARNINGS = -Wall -Wextra -Werror
-LANGUAGE = -std=c17 -D_GNU_SOURCE -I.
+LANGUAGE = -std=c17 -D_GNU_SOURCE -DWARPFORT_GFORTRAN='"$(GFORTRAN)"' -I.
 FLAGS = $(LANGUAGE) $(WARNINGS) $(OPTIMISE) -MMD -MP
 COMPILER_LIBRARIES = -lmpfr -lgmp -lelf -lz -lm -ldl -pthread
 RUNTIME_LIBRARIES = -lgfortran -lgomp -lm -ldl -pthread
@@ -26,6 +26,7 @@ MODULE_SOURCES = $(wildcard runtime/fortran/*.f90 runtime/fortran/*.F90)
 RUNTIME_OBJECTS = $(call objects_of,$(wildcard runtime/*.c runtime/*/*.c runtime/*/*.S) $(MODULE_SOURCES))
 HEADERS = $(patsubst %,$(HOME_FOLDER)/include/%,$(wildcard abi/*.h)) \
 	$(patsubst runtime/fortran/include/%,$(MODULE_FOLDER)/%,$(wildcard runtime/fortran/include/*))
+MOCK_DRIVER = $(BUILD)/tests/runtime/mock/libcuda.so.1
 TEST_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c tests/runtime/*_test.c))
 
 .PHONY: all compiler runtime test-programs setup demo test bench bench-pack lint clean
@@ -37,7 +38,7 @@ compiler: $(WARPFORT)
 runtime: $(RUNTIME) $(HEADERS)
 test-programs: $(TEST_PROGRAMS)
 
-$(BUILD)/obj/src/%.o: src/%.c
+$(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(FLAGS) -Isrc -c $< -o $@
 
@@ -65,7 +66,7 @@ define module_rule
 $(call objects_of,$(1)): $(1) $(wildcard runtime/fortran/include/*) $(call objects_of,$(filter-out $(1), \
 		$(filter $(foreach used,$(call modules_used_by,$(1)),%/$(used).f90 %/$(used).F90),$(MODULE_SOURCES))))
 	@mkdir -p $$(@D) $(MODULE_FOLDER)
-	$(GFORTRAN) -O2 -fPIC -frecursive -Iruntime/fortran/include -J$(MODULE_FOLDER) -c $$< -o $$@
+	$(GFORTRAN) -O2 -fPIC -frecursive -ffree-line-length-none -Iruntime/fortran/include -J$(MODULE_FOLDER) -c $$< -o $$@
 endef
 $(foreach source,$(MODULE_SOURCES),$(eval $(call module_rule,$(source))))
 
@@ -75,17 +76,23 @@ $(HOME_FOLDER)/include/%: %
 $(MODULE_FOLDER)/%: runtime/fortran/include/%
 	@install -D -m 644 $< $@
 
-$(BUILD)/obj/tests/%.o: tests/%.c
-	@mkdir -p $(@D)
-	$(CC) $(FLAGS) -Isrc -c $< -o $@
+$(BUILD)/obj/tests/runtime/%.o: FLAGS += -fno-strict-aliasing -ffp-contract=off
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(COMPILER_ARCHIVE)
 	@mkdir -p $(@D)
 	$(CC) $(OPTIMISE) $^ $(COMPILER_LIBRARIES) -o $@
 
-$(BUILD)/tests/runtime/%: $(BUILD)/obj/tests/runtime/%.o $(RUNTIME)
+$(BUILD)/tests/runtime/%_test: $(BUILD)/obj/tests/runtime/%_test.o $(RUNTIME) | $(MOCK_DRIVER)
 	@mkdir -p $(@D)
-	$(CC) $(OPTIMISE) $^ $(RUNTIME_LIBRARIES) -o $@
+	$(CC) $(OPTIMISE) -rdynamic $^ $(RUNTIME_LIBRARIES) -o $@
+
+$(MOCK_DRIVER): tests/runtime/mock_cuda.c
+	@mkdir -p $(@D) $(BUILD)/obj/tests/runtime
+	$(CC) $(FLAGS) -MF $(BUILD)/obj/tests/runtime/mock_cuda.d -shared -fPIC $< -o $@
+
+$(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(COMPILER_ARCHIVE)
+	@mkdir -p $(@D)
+	$(CC) $(OPTIMISE) $^ $(COMPILER_LIBRARIES) -o $@
 
 clean:
 	rm -rf $(BUILD)

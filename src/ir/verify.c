@@ -160,6 +160,8 @@ static void verify_loop(Verifier *verifier, const IrStmt *loop)
     require(verifier, ir_type_is_integer(loop->var->type), "the index is not an integer");
     expect_expr(verifier, loop->lower, loop->var->type, "lower bound");
     expect_expr(verifier, loop->upper, loop->var->type, "upper bound");
+    if (loop->step)
+        expect_expr(verifier, loop->step, loop->var->type, "step");
     const size_t outer_count = verifier->scope.count;
     for (size_t i = 0; i < loop->reductions.count; i++)
         verify_reduction(verifier, &loop->reductions.items[i]);

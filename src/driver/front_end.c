@@ -1,0 +1,205 @@
+// Runs warpfort's own stages on one source file.
+#include "base/file.h"
+#include "driver/driver.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "link/settings.h"
+#include "parse/parse.h"
+
+#include <string.h>
+
+// The directives that leave data on the device between regions.
+#define RESIDENT_DATA_LEAVES (ACC_DATA | ACC_ENTER_DATA | ACC_DECLARE | OMP_TARGET_DATA | OMP_TARGET_ENTER_DATA)
+
+// In gfortran's order.
+static StringVec search_folders(Compilation *compilation, bool is_for_modules)
+{
+    Driver *driver = compilation->driver;
+    Toolchain *tools = &driver->tools;
+    Command folders = {0};
+    if (is_for_modules)
+        command_add(tools, &folders, ".", path_folder(tools->arena, compilation->source->text), NULL);
+    command_add_all(tools, &folders, driver->options.include_folders);
+    command_add(tools, &folders, driver->options.module_folder, NULL);
+    if (options_offload(&driver->options))
+        command_add(tools, &folders, path_join(tools->arena, tools->home, "modules"), NULL);
+    command_add(tools, &folders, gfortran_finclude(driver), NULL);
+    return folders.arguments;
+}
+
+static PrescanOptions prescan_options(Compilation *compilation)
+{
+    Driver *driver = compilation->driver;
+    const Options *options = &driver->options;
+    Command macros = {0};
+    if (source_is_preprocessed(compilation)) {
+        command_add_all(&driver->tools, &macros, gfortran_macros(driver));
+        command_add_all(&driver->tools, &macros, options->macros);
+    }
+    return (PrescanOptions){
+        .form = source_is_free_form(compilation) ? FORM_FREE : FORM_FIXED,
+        .fixed_line_length = options->fixed_line_length,
+        .preprocess = source_is_preprocessed(compilation),
+        .openmp = options->has_host_openmp,
+        .openacc = options->openacc,
+        .backslash_escapes = options->backslash_escapes,
+        .include_directories = search_folders(compilation, false),
+        .macros = macros.arguments,
+    };
+}
+
+static void drop_markers(Text *text)
+{
+    Text kept = {0};
+    char *rest = text->data;
+    for (const char *line; (line = next_line(&rest));)
+        if (!starts_with(line, "# "))
+            text_format(&kept, "%s\n", line);
+    text_free(text);
+    *text = kept;
+}
+
+bool front_preprocess(Compilation *compilation)
+{
+    const PrescanOptions options = prescan_options(compilation);
+    Text *text = &compilation->host.text;
+    if (!preprocess_file(&compilation->arena, compilation->diagnostics, &options, compilation->source->text, text,
+                         NULL))
+        return false;
+    if (compilation->driver->options.omits_markers)
+        drop_markers(text);
+    return toolchain_write(&compilation->driver->tools, compilation->output, text->data, text->length);
+}
+
+bool front_parse(Compilation *compilation)
+{
+    const PrescanOptions options = prescan_options(compilation);
+    Arena *arena = &compilation->arena;
+    compilation->scanned = prescan_file(arena, compilation->diagnostics, &options, compilation->source->text);
+    compilation->tree =
+        compilation->scanned ? parse_source(arena, compilation->diagnostics, compilation->scanned) : NULL;
+    return compilation->tree;
+}
+
+bool front_may_offload(const Compilation *compilation)
+{
+    const Options *options = &compilation->driver->options;
+    const Source *source = compilation->scanned;
+    for (size_t i = 0; source && i < source->statements.count; i++) {
+        const SourceStatement *statement = &source->statements.items[i];
+        const char *text = source->clean + statement->span.begin;
+        if (statement->sentinel == SENTINEL_ACC ||
+            (options->openmp && statement->sentinel == SENTINEL_OMP && strcasestr(text, "target")) ||
+            (options->stdpar && strcasestr(text, "concurrent")))
+            return true;
+    }
+    return !source;
+}
+
+static bool find_resident_data(void *found, const Stmt *stmt)
+{
+    const Stmt **first = found;
+    if (!*first && (stmt->kind == STMT_DIRECTIVE || stmt->kind == STMT_CONSTRUCT) &&
+        stmt->directive->leaves & RESIDENT_DATA_LEAVES)
+        *first = stmt;
+    return !*first;
+}
+
+static void visit_units(const Visitor *visitor, UnitVec units)
+{
+    VEC_EACH (unit, &units) {
+        ast_walk_stmts(visitor, &(*unit)->specification);
+        ast_walk_stmts(visitor, &(*unit)->body);
+        visit_units(visitor, (*unit)->contains);
+    }
+}
+
+// Under nvfortran's managed memory such directives move nothing, and programs come to lean on that.
+static void warn_of_resident_data(Compilation *compilation)
+{
+    const Options *options = &compilation->driver->options;
+    const bool promises_one_memory = options->memory == MEMORY_SHARED || (options->stdpar && !options->memory);
+    const Stmt *first = NULL;
+    if (promises_one_memory && !options->runs_on_cpu)
+        visit_units(&(Visitor){.stmt = find_resident_data, .context = &first}, compilation->tree->units);
+    if (!first)
+        return;
+    diag_warning(compilation->diagnostics, source_location(compilation->scanned, first->span.begin),
+                 "there is no managed memory: data that a directive puts on the device is a separate copy, and needs "
+                 "'update' directives");
+    diag_help(compilation->diagnostics, "if the program has them, say so with -gpu=mem:separate");
+}
+
+static bool check_lowered(Compilation *compilation)
+{
+    const PlanOptions *plan = &compilation->driver->plan;
+    const IrUnit *unit = compilation->lowered->unit;
+    if (plan->dump) {
+        Text text = {0};
+        ir_print_unit(&text, unit, NULL);
+        fputs(text.data, plan->dump);
+        text_free(&text);
+    }
+    const char *fault = plan->verifies ? ir_verify_unit(&compilation->ir, unit) : NULL;
+    if (fault)
+        diag_error(compilation->diagnostics, (Location){unit->file, 0, 0}, "internal: faulty IR %s", fault);
+    return !fault;
+}
+
+static bool lower(Compilation *compilation, Resolver *resolver)
+{
+    const Options *options = &compilation->driver->options;
+    const LowerOptions lower_options = {
+        .openmp = options->openmp,
+        .stdpar = options->stdpar,
+        .forms_fma = options->contraction ? options->contraction == CONTRACTION_ON : !options->is_unoptimised,
+        .spreads_auto = !options->no_autopar,
+    };
+    compilation->lowered =
+        lower_file(&compilation->ir, resolver, compilation->tree, &lower_options, compilation->diagnostics);
+    if (!compilation->lowered)
+        return false;
+    compilation->lowered->unit->options = options->words;
+    warn_of_resident_data(compilation);
+    return check_lowered(compilation);
+}
+
+// Plans the regions that no other file can change, so that their errors and remarks come with the compile.
+static bool plan_closed_regions(Compilation *compilation)
+{
+    const Settings settings = settings_from_words(&compilation->arena, compilation->driver->options.words);
+    PlanOptions options = compilation->driver->plan;
+    options.info = (unsigned)settings.info;
+    options.negative_info = (unsigned)settings.negative_info;
+    IrUnit *unit = compilation->lowered->unit;
+    Program program = {.ir = &compilation->ir};
+    program_add_unit(&program, unit);
+    bool succeeded = true;
+    VEC_EACH (region, &unit->regions)
+        if (!program_region_is_open(&program, *region)) {
+            succeeded &= plan_region(&program, *region, &options, compilation->diagnostics) != NULL;
+            (*region)->remarks_given = options.info || options.negative_info;
+        }
+    return succeeded;
+}
+
+bool front_translate(Compilation *compilation)
+{
+    const Options *options = &compilation->driver->options;
+    const ResolveOptions resolve_options = {
+        .integer_kind = options->integer_8 ? 8 : 4,
+        .real_kind = options->real_8 ? 8 : 4,
+        .double_kind = options->real_8 && !options->double_8 ? 16 : 8,
+        .module_paths = search_folders(compilation, true),
+    };
+    Resolver *resolver = resolver_new(&compilation->arena, compilation->tree, &resolve_options);
+    if (options_offload(options) && !lower(compilation, resolver))
+        return false;
+    const HostOptions host_options = {.openmp = options->openmp};
+    if (!host_rewrite(&compilation->arena, compilation->diagnostics, resolver, compilation->tree, compilation->lowered,
+                      &host_options, &compilation->host))
+        return false;
+    // A command that links plans every region then.
+    return !compilation->lowered || options->stage == STAGE_LINK || options->stage == STAGE_DEPENDENCIES ||
+           plan_closed_regions(compilation);
+}

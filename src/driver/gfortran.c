@@ -1,0 +1,191 @@
+// The runs of gfortran that compile one source file.
+#include "base/file.h"
+#include "driver/driver.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *const stage_flags[] = {
+    [STAGE_LINK] = "-c",       [STAGE_OBJECT] = "-c",      [STAGE_ASSEMBLY] = "-S", [STAGE_SYNTAX] = "-fsyntax-only",
+    [STAGE_PREPROCESS] = "-E", [STAGE_DEPENDENCIES] = NULL};
+
+bool source_is_fortran(const Argument *source)
+{
+    return starts_with(source->language, "f77") || starts_with(source->language, "f95");
+}
+
+bool source_is_preprocessed(const Compilation *compilation)
+{
+    const Options *options = &compilation->driver->options;
+    if (options->stage == STAGE_PREPROCESS)
+        return true;
+    if (options->is_preprocessed)
+        return false;
+    if (options->preprocess)
+        return options->preprocess == SWITCH_ON;
+    return strstr(compilation->source->language, "cpp");
+}
+
+bool source_is_free_form(const Compilation *compilation)
+{
+    const int free_form = compilation->driver->options.free_form;
+    return free_form ? free_form == SWITCH_ON : starts_with(compilation->source->language, "f95");
+}
+
+const char *gfortran_finclude(Driver *driver)
+{
+    Toolchain *tools = &driver->tools;
+    if (!driver->finclude) {
+        char *output =
+            command_output(tools, toolchain_command(tools, tools->gfortran, "-print-file-name=finclude", NULL));
+        driver->finclude = next_line(&output);
+    }
+    return driver->finclude;
+}
+
+static Command command_with(Driver *driver, unsigned roles)
+{
+    Command command = toolchain_command(&driver->tools, driver->tools.gfortran, NULL);
+    command_add_all(&driver->tools, &command, options_arguments(&driver->arena, &driver->options, roles));
+    return command;
+}
+
+StringVec gfortran_macros(Driver *driver)
+{
+    if (driver->predefined.count)
+        return driver->predefined;
+    Command command = command_with(driver, ROLE_FLAG);
+    command_add(&driver->tools, &command, "-E", "-dM", "-x", "f95-cpp-input", "/dev/null", NULL);
+    command.errors = "/dev/null"; // a bad flag is reported when the file is compiled
+    char *output = command_output(&driver->tools, command);
+    for (char *line; (line = next_line(&output));)
+        if (starts_with(line, "#define ")) {
+            char *definition = line + strlen("#define "), *blank = strchr(definition, ' ');
+            if (blank)
+                *blank = '=';
+            VEC_PUSH(&driver->arena, &driver->predefined, definition);
+        }
+    return driver->predefined;
+}
+
+static bool run(Compilation *compilation, Command *command, const char *messages)
+{
+    Toolchain *tools = &compilation->driver->tools;
+    const char *terminal = getenv("TERM");
+    bool chooses_colour = false;
+    VEC_EACH (argument, &command->arguments)
+        chooses_colour |= strstr(*argument, "diagnostics-color") != NULL;
+    if (messages && !chooses_colour && isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb"))
+        command_add(tools, command, "-fdiagnostics-color=always", NULL);
+    if (tools->is_verbose)
+        command_add(tools, command, "-v", NULL);
+    command->errors = messages;
+    return process_run(command) == 0;
+}
+
+// Files such as those of --coverage are named after gfortran's output, which may be one of our scratch files.
+static void name_side_files(Compilation *compilation, Command *command)
+{
+    Driver *driver = compilation->driver;
+    const char *stem = path_stem(&compilation->arena, compilation->source->text), *prefix = NULL;
+    if (driver->options.stage == STAGE_LINK) {
+        const char *program = driver->options.output ? driver->options.output : "a";
+        const bool is_namesake = !strcmp(path_base(program), stem);
+        prefix = is_namesake ? program : arena_format(&compilation->arena, "%s-%s", program, stem);
+    } else if (compilation->output) {
+        prefix = arena_string(&compilation->arena, compilation->output,
+                              (size_t)(path_suffix(compilation->output) - compilation->output));
+    }
+    if (prefix)
+        command_add(&driver->tools, command, "-dumpbase", prefix, NULL);
+}
+
+bool gfortran_compile_original(Compilation *compilation, const char *messages)
+{
+    Driver *driver = compilation->driver;
+    Toolchain *tools = &driver->tools;
+    const Options *options = &driver->options;
+    Command command =
+        command_with(driver, ROLE_FLAG | ROLE_MACRO | ROLE_CONFORMANCE | ROLE_DEPENDENCIES | ROLE_TARGETS);
+    if (source_is_fortran(compilation->source)) {
+        if (options->preprocess || options->stage == STAGE_PREPROCESS)
+            command_add(tools, &command, source_is_preprocessed(compilation) ? "-cpp" : "-nocpp", NULL);
+        if (options->free_form)
+            command_add(tools, &command, source_is_free_form(compilation) ? "-ffree-form" : "-ffixed-form", NULL);
+        if (options_offload(options))
+            command_add(tools, &command, "-I", path_join(tools->arena, tools->home, "modules"), NULL);
+    }
+    command_add(tools, &command, options->is_preprocessed ? "-fpreprocessed" : NULL, NULL);
+    command_add(tools, &command, options->omits_markers ? "-P" : NULL, NULL);
+    command_add(tools, &command, options->lists_macros ? "-dM" : NULL, NULL);
+    command_add(tools, &command, "-x", compilation->source->language, compilation->source->text,
+                stage_flags[options->stage], NULL);
+    if (options->stage == STAGE_LINK)
+        name_side_files(compilation, &command);
+    if (compilation->output)
+        command_add(tools, &command, "-o", compilation->output, NULL);
+    return run(compilation, &command, messages);
+}
+
+Command gfortran_command_for_rewritten(Compilation *compilation)
+{
+    Driver *driver = compilation->driver;
+    Toolchain *tools = &driver->tools;
+    Command command = command_with(driver, ROLE_FLAG | (compilation->host.patched ? 0 : ROLE_CONFORMANCE));
+    // These are what nvfortran allows.
+    command_add(tools, &command, "-ffree-line-length-none", "-fallow-argument-mismatch", "-fallow-invalid-boz",
+                "-fcray-pointer", source_is_free_form(compilation) ? "-ffree-form" : "-ffixed-form", NULL);
+    command_add_all(tools, &command, compilation->host.flags);
+    const char *modules = path_join(tools->arena, tools->home, "modules");
+    if (compilation->lowered)
+        command_add(tools, &command, "-I", modules, "-fintrinsic-modules-path", modules, NULL);
+    return command;
+}
+
+// Under -fpreprocessed, gfortran takes the name and the folder of the source from the first line marker.
+static const char *write_rewritten(Compilation *compilation)
+{
+    Toolchain *tools = &compilation->driver->tools;
+    const char *path = toolchain_scratch(tools, "host.f90");
+    Text text = {0};
+    text_add(&text, "# 1 \"");
+    for (const char *at = compilation->source->text; *at; at++)
+        text_format(&text, *at == '"' || *at == '\\' ? "\\%c" : "%c", *at == '\n' ? '?' : *at);
+    text_add(&text, "\"\n");
+    text_append(&text, compilation->host.text.data, compilation->host.text.length);
+    const bool is_written = toolchain_write(tools, path, text.data, text.length);
+    text_free(&text);
+    return is_written ? path : NULL;
+}
+
+static bool assemble(Compilation *compilation, const char *assembly)
+{
+    Command command = command_with(compilation->driver, ROLE_FLAG);
+    command_add(&compilation->driver->tools, &command, "-c", assembly, "-o", compilation->output, NULL);
+    return run(compilation, &command, NULL);
+}
+
+bool gfortran_compile_rewritten(Compilation *compilation, const char *messages)
+{
+    Toolchain *tools = &compilation->driver->tools;
+    const Stage stage = compilation->driver->options.stage;
+    const char *source = write_rewritten(compilation), *assembly = toolchain_scratch(tools, "host.s");
+    if (!source)
+        return false;
+    Command command = gfortran_command_for_rewritten(compilation);
+    command_add(tools, &command, "-fpreprocessed", source, NULL);
+    if (stage == STAGE_SYNTAX) {
+        command_add(tools, &command, "-fsyntax-only", NULL);
+        return run(compilation, &command, messages);
+    }
+    command_add(tools, &command, "-S", "-o", assembly, NULL);
+    name_side_files(compilation, &command);
+    if (!run(compilation, &command, messages) || (compilation->lowered && !stow_device_code(compilation, assembly)))
+        return false;
+    if (stage != STAGE_ASSEMBLY)
+        return assemble(compilation, assembly);
+    size_t length = 0;
+    const char *contents = toolchain_read(tools, assembly, &length);
+    return contents && toolchain_write(tools, compilation->output, contents, length);
+}

@@ -1,0 +1,39 @@
+#include "base/file.h"
+#include "driver/driver.h"
+#include "ir/text.h"
+#include "link/section.h"
+
+#include <errno.h>
+#include <string.h>
+
+// An undefined symbol makes the linker pull a callee that only a region names out of its archive.
+static void print_references(Text *assembly, Compilation *compilation)
+{
+    IrUnit *unit = compilation->lowered->unit;
+    Program program = {.ir = &compilation->ir};
+    program_add_unit(&program, unit);
+    VEC_EACH (region, &unit->regions) {
+        StringVec callees = program_missing_callees(&program, *region);
+        VEC_EACH (callee, &callees) {
+            text_add(assembly, "\t.globl ");
+            text_add_c_string(assembly, *callee, strlen(*callee));
+            text_add_char(assembly, '\n');
+        }
+    }
+}
+
+bool stow_device_code(Compilation *compilation, const char *assembly)
+{
+    Text ir = {0}, added = {0};
+    ir_print_unit(&ir, compilation->lowered->unit, compilation->diagnostics);
+    section_print(&added, &ir);
+    print_references(&added, compilation);
+    VEC_EACH (constructor, &compilation->host.constructors)
+        text_format(&added, "\t.section .init_array,\"aw\"\n\t.balign 8\n\t.8byte %s\n", *constructor);
+    const bool is_written = file_append(assembly, added.data, added.length);
+    if (!is_written)
+        diag_error(compilation->diagnostics, (Location){0}, "cannot write '%s': %s", assembly, strerror(errno));
+    text_free(&ir);
+    text_free(&added);
+    return is_written;
+}

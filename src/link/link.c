@@ -1,0 +1,216 @@
+#include "link/link.h"
+
+#include "base/file.h"
+#include "ir/reader.h"
+#include "link/architectures.h"
+#include "link/device_code.h"
+#include "link/section.h"
+
+#include <string.h>
+
+typedef struct Link {
+    Toolchain *tools;
+    const LinkJob *job;
+    IrContext ir;
+    IrReader reader;
+    bool has_own_ir; // rather than only that of shared libraries
+    Settings settings;
+    DeviceCode code;
+} Link;
+
+static const char *const target_names[] = {[LINK_GPU] = "gpu", [LINK_EMULATOR] = "emulator", [LINK_CPU] = "cpu"};
+
+// Finding the IR ----------------------------------------------------------------------------------------------------
+
+static bool check_reading(Link *link, const char *fault)
+{
+    if (fault) {
+        diag_error(link->tools->diagnostics, (Location){0}, "%s", fault);
+        diag_help(link->tools->diagnostics, "compile it again with this warpfort");
+    }
+    return !fault;
+}
+
+// The regions of a shared library were finished by its own link, but ours may call its procedures.
+static bool read_shared_libraries(Link *link, char *trace)
+{
+    Map seen = {0};
+    for (char *line; (line = next_line(&trace));) {
+        // Some linkers write "-lname (path)".
+        char *bracket = starts_with(line, "-l") ? strchr(line, '(') : NULL;
+        const Name path = bracket ? name_intern(bracket + 1, strcspn(bracket + 1, ")")) : name_of(line);
+        const Section section = map_get(&seen, path) ? (Section){0} : section_read(link->tools, path);
+        map_put(link->tools->arena, &seen, path, path);
+        if (section.data && !check_reading(link, ir_read_units(&link->reader, section.data, section.length, false)))
+            return false;
+    }
+    return true;
+}
+
+// What is wrong with the command is left for the real link to say.
+static bool gather_ir(Link *link)
+{
+    Toolchain *tools = link->tools;
+    const char *probe = toolchain_scratch(tools, "probe");
+    Command command = toolchain_command(tools, tools->gfortran, NULL);
+    command_add_all(tools, &command, link->job->arguments);
+    command_add(tools, &command, "-Wl,--unresolved-symbols=ignore-all,--noinhibit-exec,--no-gc-sections",
+                "-Wl,--trace,--strip-debug,--build-id=none", "-o", probe, NULL);
+    command.output = toolchain_scratch(tools, "trace");
+    command.errors = "/dev/null";
+    process_run(&command);
+    const Section own = section_read(tools, probe);
+    link->has_own_ir = own.data;
+    if (!own.data)
+        return true;
+    char *trace = toolchain_read(tools, command.output, NULL);
+    return trace && check_reading(link, ir_read_units(&link->reader, own.data, own.length, true)) &&
+           read_shared_libraries(link, trace) && check_reading(link, ir_read_callees(&link->reader));
+}
+
+// Settings ----------------------------------------------------------------------------------------------------------
+
+// Those of the objects that have regions, overridden by the link's own.
+static void merge_settings(Link *link)
+{
+    Arena *arena = link->tools->arena;
+    Command words = {0};
+    VEC_EACH (unit, &link->reader.units)
+        if ((*unit)->regions.count)
+            command_add_all(link->tools, &words, (*unit)->options);
+    command_add_all(link->tools, &words, link->job->words);
+    link->settings = settings_from_words(arena, words.arguments);
+    const Settings own = settings_from_words(arena, link->job->words);
+    if (own.architectures.count) {
+        link->settings.architectures = own.architectures;
+        link->settings.emulate = own.emulate;
+    }
+}
+
+// On the CPU there is one memory, so code built for it may lack the data directives that a GPU needs.
+static bool check_one_target(Link *link)
+{
+    const IrUnit *first_for[2] = {0};
+    VEC_EACH (unit, &link->reader.units)
+        if ((*unit)->regions.count)
+            first_for[settings_from_words(link->tools->arena, (*unit)->options).cpu != 0] = *unit;
+    if (!first_for[0] || !first_for[1] || settings_from_words(link->tools->arena, link->job->words).cpu)
+        return true;
+    diag_error(link->tools->diagnostics, (Location){0}, "%s was compiled for the GPU, but %s for the CPU",
+               first_for[0]->file, first_for[1]->file);
+    diag_help(link->tools->diagnostics, "a program has one target: compile both with the same offload flags");
+    return false;
+}
+
+static bool choose_target(Link *link, bool has_kernels)
+{
+    DeviceCode *code = &link->code;
+    const Settings *settings = &link->settings;
+    code->target = settings->cpu ? LINK_CPU : settings->emulate ? LINK_EMULATOR : LINK_GPU;
+    if (!has_kernels || (code->target != LINK_GPU && !link->job->report && !settings->ptx_info))
+        return true;
+    code->nvrtc = nvrtc_load(link->tools);
+    if (code->nvrtc) {
+        code->architectures = architectures_choose(link->tools, code->nvrtc, settings->architectures);
+        return code->architectures.count;
+    }
+    diag_warning(link->tools->diagnostics, (Location){0}, "found no NVRTC 12 or 13 (set CUDA_HOME), so %s",
+                 code->target == LINK_GPU ? "this program will run on the CPU only" : "kernels cannot be measured");
+    if (code->target == LINK_GPU)
+        code->target = LINK_CPU;
+    return true;
+}
+
+// Device code -------------------------------------------------------------------------------------------------------
+
+static void plan_unit(Link *link, const Program *program, const IrUnit *unit, PlanVec *plans)
+{
+    const Settings at_compile = settings_from_words(link->tools->arena, unit->options);
+    const Settings at_link = settings_from_words(link->tools->arena, link->job->words);
+    for (size_t i = 0; i < unit->regions.count; i++) {
+        const IrRegion *region = unit->regions.items[i];
+        PlanOptions options = link->job->plan;
+        if (!region->remarks_given) {
+            options.info = (unsigned)(at_compile.info | at_link.info);
+            options.negative_info = (unsigned)(at_compile.negative_info | at_link.negative_info);
+        }
+        VEC_PUSH(link->tools->arena, plans, plan_region(program, region, &options, link->tools->diagnostics));
+    }
+}
+
+static bool finish_device_code(Link *link)
+{
+    Program program = {.ir = &link->ir};
+    PlanVec plans = {0};
+    VEC_EACH (unit, &link->reader.units)
+        program_add_unit(&program, *unit);
+    VEC_EACH (unit, &link->reader.units)
+        plan_unit(link, &program, *unit, &plans);
+    merge_settings(link);
+    link->code = (DeviceCode){.tools = link->tools, .settings = &link->settings, .keep_stem = link->job->output};
+    if (link->tools->diagnostics->error_count || !check_one_target(link) || !choose_target(link, plans.count) ||
+        !device_code_build(&link->code, plans))
+        return false;
+    if (link->settings.ptx_info)
+        report_show_figures(stderr, link->code.kernels);
+    return true;
+}
+
+// The real link -----------------------------------------------------------------------------------------------------
+
+static bool is_libgomp(const char *argument)
+{
+    return !strcmp(argument, "-lgomp") || starts_with(path_base(argument), "libgomp.");
+}
+
+// libgomp has routines with the names of ours, so it must come after them.
+static void add_with_runtime(Link *link, Command *command)
+{
+    Toolchain *tools = link->tools;
+    StringVec arguments = link->job->arguments;
+    const char *libgomp = "-lgomp";
+    command_add_all(tools, command, link->code.objects);
+    VEC_EACH (argument, &arguments)
+        if (is_libgomp(*argument))
+            libgomp = *argument;
+        else
+            command_add(tools, command, *argument, NULL);
+    command_add(tools, command, "-Wl,--undefined=wf_openmp_routines",
+                path_join(tools->arena, tools->home, "libwarpfort.a"), "-Wl,--push-state,--as-needed", libgomp, "-ldl",
+                "-Wl,--pop-state", "-pthread", NULL);
+}
+
+static bool link_for_real(Link *link, bool needs_runtime)
+{
+    Toolchain *tools = link->tools;
+    const LinkJob *job = link->job;
+    Command command = toolchain_command(tools, tools->gfortran, tools->is_verbose ? "-v" : NULL, NULL);
+    if (needs_runtime)
+        add_with_runtime(link, &command);
+    else
+        command_add_all(tools, &command, job->arguments);
+    command_add(tools, &command, "-o", job->output, NULL);
+    if (process_run(&command) != 0)
+        return false;
+    return !link->has_own_ir || job->is_shared || !file_is_regular(job->output) || section_remove(tools, job->output);
+}
+
+static bool write_report(Link *link)
+{
+    Text text = {0};
+    report_print(&text, target_names[link->code.target], link->code.kernels);
+    const bool is_written = toolchain_write(link->tools, link->job->report, text.data, text.length);
+    text_free(&text);
+    return is_written;
+}
+
+bool link_run(Toolchain *tools, const LinkJob *job)
+{
+    Link link = {.tools = tools, .job = job, .code.target = LINK_CPU};
+    link.reader = (IrReader){.ir = &link.ir, .sources = tools->diagnostics};
+    if (!gather_ir(&link))
+        return false;
+    const bool needs_runtime = link.has_own_ir || job->offloads;
+    return (!needs_runtime || finish_device_code(&link)) && link_for_real(&link, needs_runtime) &&
+           (!job->report || write_report(&link));
+}

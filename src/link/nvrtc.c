@@ -1,0 +1,179 @@
+#include "link/nvrtc.h"
+
+#include "base/file.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct NvrtcProgram *Handle;
+
+// A result of a compilation, and its size.
+typedef struct Product {
+    int (*size)(Handle, size_t *);
+    int (*get)(Handle, char *);
+} Product;
+
+// Each function returns 0 for success.
+struct Nvrtc {
+    Toolchain *tools;
+    int version;
+    int (*architecture_count)(int *);
+    int (*architectures)(int *);
+    int (*create)(Handle *, const char *text, const char *name, int header_count, const char *const *headers,
+                  const char *const *header_names);
+    int (*compile)(Handle, int option_count, const char *const *options);
+    Product log, ptx, cubin;
+};
+
+static const struct {
+    const char *name;
+    size_t offset;
+} functions[] = {
+    {"nvrtcGetNumSupportedArchs", offsetof(Nvrtc, architecture_count)},
+    {"nvrtcGetSupportedArchs", offsetof(Nvrtc, architectures)},
+    {"nvrtcCreateProgram", offsetof(Nvrtc, create)},
+    {"nvrtcCompileProgram", offsetof(Nvrtc, compile)},
+    {"nvrtcGetProgramLogSize", offsetof(Nvrtc, log.size)},
+    {"nvrtcGetProgramLog", offsetof(Nvrtc, log.get)},
+    {"nvrtcGetPTXSize", offsetof(Nvrtc, ptx.size)},
+    {"nvrtcGetPTX", offsetof(Nvrtc, ptx.get)},
+    {"nvrtcGetCUBINSize", offsetof(Nvrtc, cubin.size)},
+    {"nvrtcGetCUBIN", offsetof(Nvrtc, cubin.get)},
+};
+
+static void add_toolkit(Toolchain *tools, StringVec *folders, const char *root)
+{
+    if (!root || !root[0])
+        return;
+    VEC_PUSH(tools->arena, folders, path_join(tools->arena, root, "lib64/"));
+    VEC_PUSH(tools->arena, folders, path_join(tools->arena, root, "lib/"));
+}
+
+// Each ends in a slash, but for the empty one that stands for the loader's own path.
+static StringVec folders_to_search(Toolchain *tools)
+{
+    Arena *arena = tools->arena;
+    StringVec folders = {0};
+    const char *only = getenv("WARPFORT_NVRTC");
+    if (only && only[0]) {
+        VEC_PUSH(arena, &folders, path_join(arena, only, ""));
+        return folders;
+    }
+    add_toolkit(tools, &folders, getenv("NVHPC_CUDA_HOME"));
+    add_toolkit(tools, &folders, getenv("CUDA_HOME"));
+    const char *nvcc = process_find_program(arena, "nvcc");
+    char *real_nvcc = nvcc ? realpath(nvcc, NULL) : NULL;
+    if (real_nvcc)
+        add_toolkit(tools, &folders, path_folder(arena, path_folder(arena, real_nvcc)));
+    free(real_nvcc);
+    add_toolkit(tools, &folders, "/usr/local/cuda");
+    VEC_PUSH(arena, &folders, "");
+    VEC_PUSH(arena, &folders, path_join(arena, tools->home, "nvrtc/"));
+    return folders;
+}
+
+// NVRTC opens this library by name, and would miss it in a folder that is not on the loader's path.
+static void load_builtins(Arena *arena, const char *folder, int version)
+{
+    glob_t found;
+    if (glob(arena_format(arena, "%slibnvrtc-builtins.so.%d.*", folder, version), 0, NULL, &found) == 0)
+        dlopen(found.gl_pathv[0], RTLD_LAZY);
+    globfree(&found);
+}
+
+static Nvrtc *open_library(Toolchain *tools, const char *folder, int version)
+{
+    void *library = dlopen(arena_format(tools->arena, "%slibnvrtc.so.%d", folder, version), RTLD_LAZY);
+    if (!library)
+        return NULL;
+    Nvrtc *nvrtc = ARENA_NEW(tools->arena, Nvrtc);
+    *nvrtc = (Nvrtc){.tools = tools, .version = version};
+    for (size_t i = 0; i < COUNT_OF(functions); i++) {
+        const void *function = dlsym(library, functions[i].name);
+        if (!function)
+            return NULL;
+        memcpy((char *)nvrtc + functions[i].offset, &function, sizeof function);
+    }
+    if (folder[0])
+        load_builtins(tools->arena, folder, version);
+    return nvrtc;
+}
+
+Nvrtc *nvrtc_load(Toolchain *tools)
+{
+    StringVec folders = folders_to_search(tools);
+    VEC_EACH (folder, &folders)
+        for (int version = 13; version >= 12; version--) {
+            Nvrtc *nvrtc = open_library(tools, *folder, version);
+            if (nvrtc)
+                return nvrtc;
+        }
+    return NULL;
+}
+
+int nvrtc_version(const Nvrtc *nvrtc)
+{
+    return nvrtc->version;
+}
+
+ArchitectureVec nvrtc_architectures(const Nvrtc *nvrtc)
+{
+    int count = 0;
+    nvrtc->architecture_count(&count);
+    int *numbers = ARENA_ARRAY(nvrtc->tools->arena, int, count);
+    nvrtc->architectures(numbers);
+    return (ArchitectureVec){numbers, (size_t)count, (size_t)count};
+}
+
+static StringVec options_of(const NvrtcJob *job)
+{
+    Toolchain *tools = job->nvrtc->tools;
+    const Settings *settings = job->settings;
+    // The IR has decided every rounding, so nothing more may be contracted.
+    Command line = toolchain_command(tools, "--fmad=false", "--ptxas-options=-v", "--disable-warnings",
+                                     arena_format(tools->arena, "--gpu-architecture=sm_%d", job->architecture),
+                                     arena_format(tools->arena, "--include-path=%s/include", tools->home), NULL);
+    if (settings->max_registers)
+        command_add(tools, &line, arena_format(tools->arena, "--maxrregcount=%d", settings->max_registers), NULL);
+    if (settings->fast_math)
+        command_add(tools, &line, "--prec-div=false", "--prec-sqrt=false", NULL);
+    if (settings->fast_math || settings->flush_to_zero)
+        command_add(tools, &line, "--ftz=true", NULL);
+    if (settings->line_info)
+        command_add(tools, &line, "--generate-line-info", NULL);
+    return line.arguments;
+}
+
+static char *fetch(const NvrtcJob *job, Handle program, Product product, size_t *size)
+{
+    product.size(program, size);
+    char *bytes = arena_alloc(job->nvrtc->tools->arena, *size + 1);
+    product.get(program, bytes);
+    return bytes;
+}
+
+static bool save(const NvrtcJob *job, Handle program, Product product, const char *path, bool is_text)
+{
+    size_t size = 0;
+    const char *bytes = fetch(job, program, product, &size);
+    return toolchain_write(job->nvrtc->tools, path, bytes, is_text ? strlen(bytes) : size);
+}
+
+bool nvrtc_compile(void *job)
+{
+    const NvrtcJob *work = job;
+    const Nvrtc *nvrtc = work->nvrtc;
+    const StringVec options = options_of(work);
+    Handle program = NULL;
+    if (nvrtc->create(&program, work->text, work->name, 0, NULL, NULL) != 0)
+        return false;
+    if (nvrtc->compile(program, (int)options.count, options.items) != 0) {
+        size_t size = 0;
+        fputs(fetch(work, program, nvrtc->log, &size), stderr);
+        return false;
+    }
+    return save(work, program, nvrtc->cubin, work->cubin, false) && save(work, program, nvrtc->ptx, work->ptx, true) &&
+           save(work, program, nvrtc->log, work->log, true);
+}

@@ -1,0 +1,24 @@
+// link/settings.h: the flags that affect kernels. They travel as words such as "arch=90", from the command line into
+// objects, so that a link need not repeat them.
+#pragma once
+#include "base/vec.h"
+
+#include <stdbool.h>
+
+// Besides numbers such as 90.
+enum { ARCHITECTURES_NATIVE = 1, ARCHITECTURES_ALL, ARCHITECTURES_MAJOR };
+
+typedef VEC(int) ArchitectureVec;
+
+// Zero means that nothing was said.
+typedef struct Settings {
+    int cpu, emulate;
+    ArchitectureVec architectures;
+    int max_registers;
+    int fast_math, flush_to_zero, line_info, keep, ptx_info;
+    int info, negative_info; // as in PlanOptions
+    const char *march;       // for the CPU's kernels
+} Settings;
+
+// A later word overrides an earlier one, but architectures and remarks add up. Unknown words are passed over.
+Settings settings_from_words(Arena *arena, StringVec words);
