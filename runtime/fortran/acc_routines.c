@@ -1,0 +1,357 @@
+// OpenACC's library routines, as include/openacc_lib.h declares them.
+#include "runtime/fortran/acc_routines.h"
+
+#include "runtime/fortran/operands.h"
+
+#include <string.h>
+
+// A Fortran external procedure, under both of the names that gfortran may give it.
+#define ROUTINE(Result, name, ...) \
+    Result name##_(__VA_ARGS__);   \
+    WF_WITHOUT_UNDERSCORE(name);   \
+    Result name##_(__VA_ARGS__)
+
+enum { PROPERTY_MEMORY = 1, PROPERTY_FREE_MEMORY = 2, PROPERTY_SHARED_MEMORY = 3 };
+enum { PROPERTY_NAME = 0x10001, PROPERTY_VENDOR = 0x10002, PROPERTY_DRIVER = 0x10003 };
+
+// Integers come as `type(*), dimension(..)`, so that one routine takes every kind.
+typedef const WfDescriptor *Integer;
+typedef const WfDescriptor *Data;
+
+static int64_t value_of(Integer integer)
+{
+    if (integer->type == WF1_INTEGER && integer->rank == 0) {
+        switch (integer->element_bytes) {
+        case sizeof(int8_t):
+            return *(const int8_t *)integer->base;
+        case sizeof(int16_t):
+            return *(const int16_t *)integer->base;
+        case sizeof(int32_t):
+            return *(const int32_t *)integer->base;
+        case sizeof(int64_t):
+            return *(const int64_t *)integer->base;
+        default:
+            break;
+        }
+    }
+    wf_fail(NULL, "a length, queue or device number given to an OpenACC routine is not a scalar integer");
+}
+
+// Devices -----------------------------------------------------------------------------------------------------------
+
+static bool runs_on_host(void)
+{
+    int32_t device = wf_current_device();
+    return device == WF_HOST_DEVICE || device == wf_device_count();
+}
+
+// Where there is no GPU the host stands in for it, as it does for regions.
+static bool means_host(Wf1DeviceType type)
+{
+    return type == WF1_DEVICE_HOST || !wf_device_count() || (type == WF1_DEVICE_CURRENT && runs_on_host());
+}
+
+static int32_t device_of(Wf1DeviceType type, int32_t number)
+{
+    if (means_host(type))
+        return WF_HOST_DEVICE;
+    if (number >= 0)
+        return number;
+    return runs_on_host() ? 0 : wf_current_device();
+}
+
+void wf_acc_select(Wf1DeviceType type, int32_t number)
+{
+    // OpenACC 2.7, 3.2.4: with no type, the number holds for every type and the type stays.
+    wf_select_device(device_of(type == WF1_DEVICE_NONE ? WF1_DEVICE_CURRENT : type, number));
+}
+
+void wf_acc_init(Wf1DeviceType type, int32_t number)
+{
+    wf_acc_select(type, number);
+    wf_device_start(wf_current_device());
+}
+
+void wf_acc_shut_down(Wf1DeviceType type, int32_t number)
+{
+    if (means_host(type))
+        return;
+    for (int32_t device = 0; device < wf_device_count(); device++)
+        if (number < 0 || number == device)
+            wf_device_shut_down(device);
+}
+
+ROUTINE(int32_t, acc_get_num_devices, const int32_t *type)
+{
+    switch (*type) {
+    case WF1_DEVICE_HOST:
+        return 1;
+    case WF1_DEVICE_CURRENT:
+    case WF1_DEVICE_DEFAULT:
+        return means_host((Wf1DeviceType)*type) ? 1 : wf_device_count();
+    case WF1_DEVICE_NOT_HOST:
+    case WF1_DEVICE_NVIDIA:
+        return wf_device_count();
+    default:
+        return 0;
+    }
+}
+
+ROUTINE(int32_t, acc_get_device_type, void)
+{
+    return runs_on_host() ? WF1_DEVICE_HOST : WF1_DEVICE_NVIDIA;
+}
+
+ROUTINE(void, acc_set_device_type, const int32_t *type)
+{
+    wf_acc_select((Wf1DeviceType)*type, -1);
+}
+
+ROUTINE(int32_t, acc_get_device_num, const int32_t *type)
+{
+    return means_host((Wf1DeviceType)*type) ? 0 : device_of((Wf1DeviceType)*type, -1);
+}
+
+ROUTINE(void, acc_set_device_num, Integer number, const int32_t *type)
+{
+    wf_acc_select((Wf1DeviceType)*type, (int32_t)value_of(number));
+}
+
+ROUTINE(void, acc_init, const int32_t *type)
+{
+    wf_acc_init((Wf1DeviceType)*type, -1);
+}
+
+ROUTINE(void, acc_init_device, Integer number, const int32_t *type)
+{
+    wf_acc_init((Wf1DeviceType)*type, (int32_t)value_of(number));
+}
+
+ROUTINE(void, acc_shutdown, const int32_t *type)
+{
+    wf_acc_shut_down((Wf1DeviceType)*type, -1);
+}
+
+ROUTINE(void, acc_shutdown_device, Integer number, const int32_t *type)
+{
+    wf_acc_shut_down((Wf1DeviceType)*type, (int32_t)value_of(number));
+}
+
+// Kernels answer this for themselves.
+ROUTINE(int32_t, acc_on_device, const int32_t *type)
+{
+    return *type == WF1_DEVICE_HOST;
+}
+
+static WfProperties properties_of(int32_t device)
+{
+    WfProperties properties = {0};
+    wf_device_properties(device, &properties);
+    return properties;
+}
+
+ROUTINE(int64_t, acc_get_property, Integer number, const int32_t *type, const int32_t *property)
+{
+    int32_t device = device_of((Wf1DeviceType)*type, (int32_t)value_of(number));
+    switch (*property) {
+    case PROPERTY_MEMORY:
+        return properties_of(device).memory_bytes;
+    case PROPERTY_FREE_MEMORY:
+        return properties_of(device).free_bytes;
+    case PROPERTY_SHARED_MEMORY:
+        return device == WF_HOST_DEVICE;
+    default:
+        return 0;
+    }
+}
+
+ROUTINE(void, acc_get_property_string, Integer number, const int32_t *type, const int32_t *property, char *string,
+        size_t length)
+{
+    WfProperties properties = properties_of(device_of((Wf1DeviceType)*type, (int32_t)value_of(number)));
+    const char *value = *property == PROPERTY_NAME     ? properties.name
+                        : *property == PROPERTY_VENDOR ? properties.vendor
+                        : *property == PROPERTY_DRIVER ? properties.driver
+                                                       : "";
+    memset(string, ' ', length);
+    memcpy(string, value, strnlen(value, length));
+}
+
+ROUTINE(int64_t, acc_get_memory, void)
+{
+    return properties_of(wf_current_device()).memory_bytes;
+}
+
+ROUTINE(int64_t, acc_get_free_memory, void)
+{
+    return properties_of(wf_current_device()).free_bytes;
+}
+
+ROUTINE(void, acc_present_dump, void)
+{
+    wf_dump_present(wf_current_device());
+}
+
+// Queues. A device has one stream, so their numbers do not matter. -------------------------------------------------
+
+static _Thread_local int64_t default_queue = WF1_ASYNC_NO_VALUE;
+
+bool wf_acc_is_asynchronous(int64_t queue)
+{
+    return (queue == WF1_ASYNC_NO_VALUE ? default_queue : queue) != WF1_ASYNC_SYNC;
+}
+
+void wf_acc_set_default_queue(int64_t queue)
+{
+    if (queue != WF1_ASYNC_NO_VALUE)
+        default_queue = queue == WF1_ASYNC_DEFAULT ? WF1_ASYNC_NO_VALUE : queue;
+}
+
+ROUTINE(int32_t, acc_get_default_async, void)
+{
+    return (int32_t)default_queue;
+}
+
+ROUTINE(void, acc_set_default_async, Integer queue)
+{
+    wf_acc_set_default_queue(value_of(queue));
+}
+
+ROUTINE(int32_t, acc_async_test_all, void)
+{
+    return wf_is_idle(wf_current_device());
+}
+
+ROUTINE(int32_t, acc_async_test, Integer queue)
+{
+    return value_of(queue) == WF1_ASYNC_SYNC || acc_async_test_all_();
+}
+
+ROUTINE(void, acc_wait_all, void)
+{
+    wf_wait(wf_current_device());
+}
+
+ROUTINE(void, acc_wait, Integer queue)
+{
+    if (value_of(queue) != WF1_ASYNC_SYNC)
+        acc_wait_all_();
+}
+
+ROUTINE(void, acc_wait_all_async, Integer waiting_queue)
+{
+    if (!wf_acc_is_asynchronous(value_of(waiting_queue)))
+        acc_wait_all_();
+}
+
+ROUTINE(void, acc_wait_async, Integer queue, Integer waiting_queue)
+{
+    if (value_of(queue) != WF1_ASYNC_SYNC)
+        acc_wait_all_async_(waiting_queue);
+}
+
+// Data --------------------------------------------------------------------------------------------------------------
+
+static WfView view_of(Data data, Integer bytes)
+{
+    WfView view;
+    wf_view_of_argument(&view, data);
+    if (bytes) {
+        int64_t count = value_of(bytes);
+        view.element_bytes = view.rank = 1;
+        view.dimensions[0] = (WfDimension){1, count < 0 ? 0 : count, 1};
+    }
+    return view;
+}
+
+typedef void DataAction(WfDirective *directive, const WfItem *item);
+
+static void act(const char *routine, DataAction *action, uint32_t flags, Data data, Integer bytes, Integer queue)
+{
+    WfView view = view_of(data, bytes);
+    bool is_asynchronous = queue && wf_acc_is_asynchronous(value_of(queue));
+    WfDirective *directive = wf_directive_begin(&(WfSite){.procedure = routine}, WF_CURRENT_DEVICE, is_asynchronous);
+    action(directive, &(WfItem){.view = &view, .flags = flags});
+    wf_directive_end(directive);
+}
+
+// The routine, whose length is optional, and the two specific procedures of its asynchronous form.
+#define DATA_ROUTINES(name, action, flags)                                  \
+    ROUTINE(void, wf1_##name, Data data, Integer bytes)                     \
+    {                                                                       \
+        act(#name, action, flags, data, bytes, NULL);                       \
+    }                                                                       \
+    ROUTINE(void, wf1_##name##_q, Data data, Integer queue)                 \
+    {                                                                       \
+        act(#name "_async", action, flags, data, NULL, queue);              \
+    }                                                                       \
+    ROUTINE(void, wf1_##name##_nq, Data data, Integer bytes, Integer queue) \
+    {                                                                       \
+        act(#name "_async", action, flags, data, bytes, queue);             \
+    }
+
+DATA_ROUTINES(acc_copyin, wf_enter, WF_MAP_TO)
+DATA_ROUTINES(acc_create, wf_enter, 0)
+DATA_ROUTINES(acc_copyout, wf_exit, WF_MAP_FROM)
+DATA_ROUTINES(acc_copyout_finalize, wf_exit, WF_MAP_FROM | WF_MAP_FINALIZE)
+DATA_ROUTINES(acc_delete, wf_exit, 0)
+DATA_ROUTINES(acc_delete_finalize, wf_exit, WF_MAP_FINALIZE)
+DATA_ROUTINES(acc_update_device, wf_update, WF_MAP_TO)
+DATA_ROUTINES(acc_update_self, wf_update, WF_MAP_FROM)
+
+ROUTINE(int32_t, wf1_acc_is_present, Data data, Integer bytes)
+{
+    WfView view = view_of(data, bytes);
+    WfRange range = wf_view_range(&view);
+    char *begin = range.begin == range.end ? view.base : range.begin;
+    return wf_is_present(wf_current_device(), begin, range.end - range.begin);
+}
+
+// Addresses. These are the C routines, which Fortran calls through bind(c). ----------------------------------------
+
+void *acc_malloc(size_t bytes)
+{
+    return wf_device_allocate(wf_current_device(), (int64_t)bytes);
+}
+
+void acc_free(void *address)
+{
+    wf_device_free(wf_current_device(), address);
+}
+
+void *acc_deviceptr(void *host_address)
+{
+    return wf_device_address(wf_current_device(), host_address);
+}
+
+void *acc_hostptr(void *device_address)
+{
+    return wf_host_address(wf_current_device(), device_address);
+}
+
+void acc_map_data(void *host_address, void *device_address, size_t bytes)
+{
+    if (!runs_on_host() && !wf_associate(wf_current_device(), host_address, device_address, (int64_t)bytes))
+        wf_fail(&(WfSite){.procedure = "acc_map_data"}, "the data is already present on the device");
+}
+
+void acc_unmap_data(void *host_address)
+{
+    if (!runs_on_host() && !wf_disassociate(wf_current_device(), host_address))
+        wf_fail(&(WfSite){.procedure = "acc_unmap_data"}, "the data was not mapped by acc_map_data");
+}
+
+void acc_memcpy_to_device(void *to, const void *from, size_t bytes)
+{
+    wf_device_copy(to, wf_current_device(), from, WF_HOST_DEVICE, (int64_t)bytes);
+}
+
+void acc_memcpy_from_device(void *to, const void *from, size_t bytes)
+{
+    wf_device_copy(to, WF_HOST_DEVICE, from, wf_current_device(), (int64_t)bytes);
+}
+
+void acc_memcpy_device(void *to, const void *from, size_t bytes)
+{
+    wf_device_copy(to, wf_current_device(), from, wf_current_device(), (int64_t)bytes);
+}

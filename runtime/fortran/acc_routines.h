@@ -1,0 +1,15 @@
+// fortran/acc_routines.h: what OpenACC's directives share with its library routines.
+#pragma once
+#include "abi/host.h"
+
+#include <stdbool.h>
+
+// Whether work on this queue may outlast the directive that gives it.
+bool wf_acc_is_asynchronous(int64_t queue);
+void wf_acc_set_default_queue(int64_t queue);
+
+// A negative `number` leaves the choice among the devices of that type to the runtime.
+void wf_acc_select(Wf1DeviceType type, int32_t number);
+void wf_acc_init(Wf1DeviceType type, int32_t number);
+// With a negative `number`, every device of that type.
+void wf_acc_shut_down(Wf1DeviceType type, int32_t number);

@@ -1,0 +1,274 @@
+// The entry points that perform directives: each thread's stack of open ones, over runtime/runtime.h.
+#include "runtime/fortran/acc_routines.h"
+#include "runtime/fortran/operands.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+typedef enum ChoreKind { CHORE_ATTACH, CHORE_ATTACH_STRUCTURED, CHORE_UNDECLARE, CHORE_FREE, CHORE_DONE } ChoreKind;
+
+// Work that an item leaves for later: attaching waits for all the items, and the rest for the directive's end.
+typedef struct Chore {
+    ChoreKind kind;
+    WfPointer pointer;
+} Chore;
+
+typedef struct Frame {
+    WfSite site;
+    int32_t device;
+    bool is_asynchronous;
+    WfShape shape;
+    WfDirective *directive; // made on first use, so that `set` or a constructor starts no device
+    size_t first_operand, first_chore;
+} Frame;
+
+typedef struct Stack {
+    Frame *frames;
+    size_t frame_count, frame_capacity;
+    Chore *chores;
+    size_t chore_count, chore_capacity;
+} Stack;
+
+static _Thread_local Stack stack;
+static pthread_key_t release_key;
+
+static void release_stack(void *state)
+{
+    Stack *ended = state;
+    free(ended->frames);
+    free(ended->chores);
+    *ended = (Stack){0};
+}
+
+static void create_release_key(void)
+{
+    pthread_key_create(&release_key, release_stack);
+}
+
+static Frame *push_frame(void)
+{
+    if (stack.frame_count == stack.frame_capacity) {
+        static pthread_once_t once = PTHREAD_ONCE_INIT;
+        pthread_once(&once, create_release_key);
+        pthread_setspecific(release_key, &stack);
+        stack.frame_capacity = 2 * stack.frame_capacity + 8;
+        stack.frames = wf_grow(stack.frames, stack.frame_capacity, sizeof(Frame));
+    }
+    return &stack.frames[stack.frame_count++];
+}
+
+static Frame *top_frame(void)
+{
+    return &stack.frames[stack.frame_count - 1];
+}
+
+static WfDirective *top_directive(void)
+{
+    Frame *frame = top_frame();
+    if (!frame->directive)
+        frame->directive = wf_directive_begin(&frame->site, frame->device, frame->is_asynchronous);
+    return frame->directive;
+}
+
+static void add_chore(ChoreKind kind, WfPointer pointer)
+{
+    if (stack.chore_count == stack.chore_capacity) {
+        stack.chore_capacity = 2 * stack.chore_capacity + 16;
+        stack.chores = wf_grow(stack.chores, stack.chore_capacity, sizeof(Chore));
+    }
+    stack.chores[stack.chore_count++] = (Chore){kind, pointer};
+}
+
+// Beginning and ending ----------------------------------------------------------------------------------------------
+
+static int32_t chosen_device(const WfSite *site, int64_t flags, int64_t device)
+{
+    if (flags & WF1_ON_HOST)
+        return WF_HOST_DEVICE;
+    if (device == WF1_OMITTED || (device < 0 && !site->is_openmp))
+        return WF_CURRENT_DEVICE;
+    if (device < WF_HOST_DEVICE || device > INT32_MAX)
+        wf_fail(site, "there is no device %lld", (long long)device);
+    return (int32_t)device;
+}
+
+WF_ENTRY(begin, const char *file, const char *procedure, int64_t line, int64_t flags, int64_t device, int64_t queue)
+{
+    WfSite site = {file, procedure, (int32_t)line, (flags & WF1_OPENMP) != 0};
+    *push_frame() = (Frame){.site = site,
+                            .device = chosen_device(&site, flags, device),
+                            .is_asynchronous = queue != WF1_OMITTED && wf_acc_is_asynchronous(queue),
+                            .first_operand = wf_operand_count(),
+                            .first_chore = stack.chore_count};
+}
+
+WF_ENTRY(pure_begin, const char *file, const char *procedure, int64_t line, int64_t flags, int64_t device,
+         int64_t queue)
+{
+    wf1_begin(file, procedure, line, flags, device, queue);
+}
+
+WF_ENTRY(attach, void)
+{
+    for (size_t i = top_frame()->first_chore; i < stack.chore_count; i++) {
+        Chore *chore = &stack.chores[i];
+        if (chore->kind == CHORE_ATTACH || chore->kind == CHORE_ATTACH_STRUCTURED) {
+            wf_attach(top_directive(), &chore->pointer, chore->kind == CHORE_ATTACH_STRUCTURED);
+            chore->kind = CHORE_DONE;
+        }
+    }
+}
+
+WF_ENTRY(end, void)
+{
+    wf1_attach();
+    const Frame *frame = top_frame();
+    if (frame->directive)
+        wf_directive_end(frame->directive);
+    while (stack.chore_count > frame->first_chore) {
+        const Chore *chore = &stack.chores[--stack.chore_count];
+        if (chore->kind == CHORE_UNDECLARE)
+            wf_undeclare_allocatable(&chore->pointer);
+        else if (chore->kind == CHORE_FREE)
+            free(chore->pointer.address);
+    }
+    stack.frame_count--;
+}
+
+// Items -------------------------------------------------------------------------------------------------------------
+
+static uint32_t map_flags(int64_t flags)
+{
+    static const struct {
+        uint32_t given, meant;
+    } meanings[] = {
+        {WF1_TO, WF_MAP_TO},
+        {WF1_FROM, WF_MAP_FROM},
+        {WF1_ALWAYS, WF_MAP_ALWAYS},
+        {WF1_PRESENT, WF_MAP_PRESENT},
+        {WF1_IF_PRESENT, WF_MAP_IF_PRESENT},
+        {WF1_FINALIZE, WF_MAP_FINALIZE},
+        {WF1_ZERO, WF_MAP_ZERO},
+        {WF1_IMPLICIT, WF_MAP_IMPLICIT},
+        {WF1_DEVICE_ADDRESS, WF_MAP_DEVICE_ADDRESS},
+    };
+    uint32_t result = 0;
+    for (size_t i = 0; i < sizeof meanings / sizeof meanings[0]; i++)
+        if (flags & meanings[i].given)
+            result |= meanings[i].meant;
+    return result;
+}
+
+static void declare(const WfItem *item, const WfPath *path)
+{
+    if (path->pointer.address) {
+        wf_declare_allocatable(item->name, &path->pointer);
+    } else {
+        WfRange range = wf_view_range(item->view);
+        wf_declare_static(item->name, range.begin, range.end - range.begin);
+    }
+}
+
+// Replaces the operand by the device's view of the whole array, of which the item may name only the part present.
+static void use_device(const WfItem *item, WfView *view, const WfPath *path)
+{
+    if (!view->base)
+        return;
+    char *device = wf_use_device(top_directive(), item);
+    ptrdiff_t shift = path->is_section ? path->whole.base - view->base : 0;
+    if (path->is_section)
+        *view = path->whole;
+    view->base = device + shift;
+}
+
+// Replaces the operand, a type(c_ptr), by another that holds the device's address.
+static void use_device_pointer(WfView *view)
+{
+    if (!view->base)
+        return;
+    void *host = *(void **)view->base;
+    void *device = host ? wf_device_address(top_frame()->device, host) : NULL;
+    void **copy = wf_grow(NULL, 1, sizeof *copy);
+    *copy = device ? device : host;
+    add_chore(CHORE_FREE, (WfPointer){.address = copy});
+    view->base = (char *)copy;
+}
+
+WF_ENTRY(item, const char *name, int64_t action, int64_t flags)
+{
+    size_t position = wf_operand_count() - 1;
+    WfView *view = wf_operand_view(position);
+    const WfPath *path = wf_operand_path(position);
+    WfItem item = {name, view, path->is_section ? &path->whole : NULL, map_flags(flags)};
+    bool maps = !(flags & WF1_POINTER_ONLY);
+    switch ((Wf1Action)action) {
+    case WF1_HOLD:
+    case WF1_ENTER:
+        if (maps)
+            (action == WF1_HOLD ? wf_hold : wf_enter)(top_directive(), &item);
+        if (path->is_component)
+            add_chore(action == WF1_HOLD ? CHORE_ATTACH_STRUCTURED : CHORE_ATTACH, path->pointer);
+        break;
+    case WF1_EXIT:
+        if (path->is_component)
+            wf_detach(top_directive(), &path->pointer, (flags & WF1_FINALIZE) != 0);
+        if (maps)
+            wf_exit(top_directive(), &item);
+        break;
+    case WF1_UPDATE:
+        wf_update(top_directive(), &item);
+        break;
+    case WF1_DECLARE_LOCAL:
+        add_chore(CHORE_UNDECLARE, path->pointer);
+        declare(&item, path);
+        break;
+    case WF1_DECLARE:
+        declare(&item, path);
+        break;
+    case WF1_USE_DEVICE:
+        use_device(&item, view, path);
+        return;
+    case WF1_USE_DEVICE_PTR:
+        use_device_pointer(view);
+        return;
+    }
+    wf_operands_keep(position);
+}
+
+// Regions and devices -----------------------------------------------------------------------------------------------
+
+WF_ENTRY(shape, int64_t gangs, int64_t workers, int64_t vector_length)
+{
+    top_frame()->shape = (WfShape){gangs, workers, vector_length};
+}
+
+WF_ENTRY(run, WfLauncher *launcher)
+{
+    wf1_attach();
+    const Frame *frame = top_frame();
+    wf_run(top_directive(), launcher, wf_operand_view(frame->first_operand), &frame->shape);
+    wf_operands_keep(frame->first_operand);
+}
+
+WF_ENTRY(control, int64_t operation, int64_t value)
+{
+    const Frame *frame = top_frame();
+    switch ((Wf1Control)operation) {
+    case WF1_WAIT:
+        if (!frame->is_asynchronous)
+            wf_wait(frame->device);
+        break;
+    case WF1_INIT:
+        wf_acc_init((Wf1DeviceType)value, frame->device);
+        break;
+    case WF1_SHUTDOWN:
+        wf_acc_shut_down((Wf1DeviceType)value, frame->device);
+        break;
+    case WF1_SET_DEVICE:
+        wf_acc_select((Wf1DeviceType)value, frame->device);
+        break;
+    case WF1_SET_DEFAULT_ASYNC:
+        wf_acc_set_default_queue(value);
+        break;
+    }
+}

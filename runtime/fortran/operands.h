@@ -1,0 +1,36 @@
+// fortran/operands.h: each thread's stack of variables that host Fortran has described (warpfort_host_1.f90).
+#pragma once
+#include "abi/host.h"
+#include "runtime/runtime.h"
+
+#include <stddef.h>
+
+// Defines a procedure of the module warpfort_host_1, under the name that gfortran gives it.
+#define WF_ENTRY(name, ...)                                                        \
+    void wf1_##name(__VA_ARGS__) __asm__("__warpfort_host_1_MOD_warpfort_" #name); \
+    void wf1_##name(__VA_ARGS__)
+
+// Gives an external procedure its other name, for code compiled with -fno-underscoring.
+#define WF_WITHOUT_UNDERSCORE(name) extern __typeof__(name##_)(name) __attribute__((alias(#name "_")))
+
+// How a designator led to its view.
+typedef struct WfPath {
+    WfPointer pointer;       // whose target the view is, or is a section of; a null address if none
+    bool is_component;       // `pointer` lies in a derived type, so it can be attached
+    bool is_section;         // `whole` is set
+    int32_t first_dimension; // of the last variable or component; those before it belong to its parents
+    WfView whole;
+} WfPath;
+
+size_t wf_operand_count(void);
+// The views from this position up are adjacent. Both pointers last until the next push.
+WfView *wf_operand_view(size_t position);
+WfPath *wf_operand_path(size_t position);
+// Drops all but the first `count`.
+void wf_operands_keep(size_t count);
+
+// The view of what gfortran passes for a dummy `type(*), dimension(..)`.
+void wf_view_of_argument(WfView *view, const WfDescriptor *argument);
+
+// realloc for `count` items, which ends the program if there is no room.
+void *wf_grow(void *items, size_t count, size_t item_bytes);

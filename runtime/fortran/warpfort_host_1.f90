@@ -1,0 +1,145 @@
+! Version 1 of the calls that the host rewrite emits. operands.c and directives.c define them, and abi/host.h has their
+! numbers. Released objects depend on both, so an incompatible change takes a new module.
+!
+! Each thread has a stack of open directives and a stack of operands. An operand describes a variable, or a part of one:
+!
+!   !$acc parallel copyin(a(2:n))       call warpfort_begin('f.f90', 'step', 12, 0, device, queue)
+!                                       call warpfort_array(a)
+!                                       call warpfort_subscript(1, 2, n, 1)
+!                                       call warpfort_item('a(2:n)', hold, to)
+!                                       call warpfort_array(a)         ! each captured variable, in order
+!                                       call warpfort_run(launcher)
+!                                       call warpfort_end()
+!
+! A dummy that receives the user's data is a target, or the optimiser would assume that no later call changes it.
+! Strings end in warpfort_nul. The procedures claim to be pure so that pure procedures may hold directives.
+!
+! Two more entry points are external, since the caller declares them with the type and rank of `x`, which is a pointer
+! or an allocatable:
+!
+!   wf1descriptor(x, storage, rank, element_bytes)   pushes the target of `x`
+!   wf1alias(x, type_code)                           pops an operand, and makes it the target of `x`
+module warpfort_host_1
+  use, intrinsic :: iso_c_binding, only: warpfort_address => c_ptr, warpfort_nul => c_null_char
+  use warpfort_intrinsics, only: warpfort_allocated => allocated, warpfort_associated => associated, &
+                                 warpfort_char => char, warpfort_int => int, warpfort_lbound => lbound, &
+                                 warpfort_len => len, warpfort_present => present, warpfort_size => size, &
+                                 warpfort_bits => storage_size, warpfort_ubound => ubound
+  implicit none
+
+  integer(8), parameter :: warpfort_omitted = -huge(0_8)
+
+  abstract interface
+    pure subroutine warpfort_launcher() bind(c)
+    end subroutine
+  end interface
+
+  ! Directives
+  interface
+    ! Being impure, it keeps gfortran from concluding that a function with a directive has no effects.
+    module subroutine warpfort_begin(file, procedure, line, flags, device, queue)
+      character, intent(in) :: file(*), procedure(*)
+      integer(8), value :: line, flags, device, queue
+    end subroutine
+
+    pure module subroutine warpfort_pure_begin(file, procedure, line, flags, device, queue)
+      character, intent(in) :: file(*), procedure(*)
+      integer(8), value :: line, flags, device, queue
+    end subroutine
+
+    ! Pops an operand and acts on it.
+    pure module subroutine warpfort_item(name, action, flags)
+      character, intent(in) :: name(*)
+      integer(8), value :: action, flags
+    end subroutine
+
+    ! Attaches the pointers that the items so far have named. warpfort_run and warpfort_end imply it.
+    pure module subroutine warpfort_attach()
+    end subroutine
+
+    pure module subroutine warpfort_shape(gangs, workers, vector_length)
+      integer(8), value :: gangs, workers, vector_length
+    end subroutine
+
+    ! Pops all of the directive's operands as the captures of a region.
+    pure module subroutine warpfort_run(launcher)
+      procedure(warpfort_launcher) :: launcher
+    end subroutine
+
+    pure module subroutine warpfort_control(operation, value)
+      integer(8), value :: operation, value
+    end subroutine
+
+    pure module subroutine warpfort_end()
+    end subroutine
+  end interface
+
+  ! Pushing an operand
+  interface
+    ! A variable that is absent or unallocated.
+    pure module subroutine warpfort_none(rank)
+      integer(8), value :: rank
+    end subroutine
+
+    pure module subroutine warpfort_scalar(x, bits)
+      !GCC$ ATTRIBUTES NO_ARG_CHECK :: x
+      type(*), intent(in), target :: x(*)
+      integer(8), value :: bits
+    end subroutine
+
+    ! A scalar of any type, which type(*) cannot promise. With warpfort_axis, the first element of an array.
+    pure module subroutine warpfort_object(x, bits)
+      class(*), intent(in), target :: x
+      integer(8), value :: bits
+    end subroutine
+
+    pure module subroutine warpfort_array(x)
+      type(*), intent(in), target :: x(..)
+    end subroutine
+
+    pure module subroutine warpfort_load(saved)
+      integer(8), intent(in) :: saved(*)
+    end subroutine
+  end interface
+
+  ! Changing the top operand
+  interface
+    pure module subroutine warpfort_lower(dimension, lower)
+      integer(8), value :: dimension, lower
+    end subroutine
+
+    ! Adds a dimension. `last` is the element at `upper` in it, and at the lower bound of every other.
+    pure module subroutine warpfort_axis(last, lower, upper)
+      class(*), intent(in), target :: last
+      integer(8), value :: lower, upper
+    end subroutine
+
+    ! Adds a contiguous dimension.
+    pure module subroutine warpfort_extent(lower, upper)
+      integer(8), value :: lower, upper
+    end subroutine
+
+    ! Dimensions count from 1, among those of the last variable or component.
+    pure module subroutine warpfort_subscript(dimension, lower, upper, stride)
+      integer(8), value :: dimension, lower, upper, stride
+    end subroutine
+
+    ! `rank` is that of a pointer or allocatable; an array that lies in place gets its shape from warpfort_extent.
+    pure module subroutine warpfort_component(offset, storage, rank, element_bytes)
+      integer(8), value :: offset, storage, rank, element_bytes
+    end subroutine
+  end interface
+
+  ! Popping an operand
+  interface
+    ! `saved` has 3 + 3 * rank elements.
+    pure module subroutine warpfort_save(saved)
+      integer(8), intent(out) :: saved(*)
+    end subroutine
+
+    ! Where the variable lies; for one that wf1descriptor pushed, where its descriptor does.
+    module subroutine warpfort_locate(address)
+      type(warpfort_address), intent(out) :: address
+    end subroutine
+  end interface
+end module warpfort_host_1
