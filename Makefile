@@ -1,14 +1,17 @@
 # make          builds $(BUILD)/bin/warpfort, which finds the rest in ../lib/warpfort
 # make demo     compiles and runs examples/heat
-# make test     runs every test; ONLY=regex picks some
+# make test     runs every test; ONLY=regex picks some, here and in the next two
 # make bench    times the workloads against their CUDA baselines
+# make pack     builds them into $(BUILD)/pack, for a GPU machine that has only Python
 # make lint     runs the formatter's check and the linters
 BUILD ?= build
 OPTIMISE ?= -O2 -g
 GFORTRAN ?= gfortran
 PYTHON ?= python3
-WARNINGS = -Wall -Wextra -Werror
-LANGUAGE = -std=c17 -D_GNU_SOURCE -DWARPFORT_GFORTRAN='"$(GFORTRAN)"' -I.
+WERROR ?= -Werror
+ARCHITECTURE ?= 90
+WARNINGS = -Wall -Wextra $(WERROR)
+LANGUAGE = -std=c17 -D_GNU_SOURCE -DBUILT_WITH_GFORTRAN='"$(GFORTRAN)"' -I.
 FLAGS = $(LANGUAGE) $(WARNINGS) $(OPTIMISE) -MMD -MP
 COMPILER_LIBRARIES = -lmpfr -lgmp -lelf -lz -lm -ldl -pthread
 RUNTIME_LIBRARIES = -lgfortran -lgomp -lm -ldl -pthread
@@ -29,11 +32,44 @@ HEADERS = $(patsubst %,$(HOME_FOLDER)/include/%,$(wildcard abi/*.h)) \
 MOCK_DRIVER = $(BUILD)/tests/runtime/mock/libcuda.so.1
 TEST_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c tests/runtime/*_test.c))
 
-.PHONY: all compiler runtime test-programs setup demo test bench bench-pack lint clean
+.PHONY: all compiler runtime test-programs demo test bench pack lint clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: compiler runtime
+export CC GFORTRAN PYTHON
+MAKE_ON_ALL_CORES = --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+DEMO = $(WARPFORT) -O2 -mp=gpu -stdpar=gpu -gpu=mem:separate -Minfo -module $(BUILD)/demo
+PACK = $(PYTHON) tests/suite.py pack --fc $(WARPFORT) --only '$(ONLY)' --into $(BUILD)/pack bench/workloads
+
+all:
+	@scripts/setup.sh $(BUILD)
+	@$(MAKE) $(MAKE_ON_ALL_CORES) compiler runtime
+
+demo: all
+	@mkdir -p $(BUILD)/demo
+	$(DEMO) -c examples/heat/conduction.f90 -o $(BUILD)/demo/conduction.o
+	$(DEMO) examples/heat/heat.f90 $(BUILD)/demo/conduction.o -o $(BUILD)/demo/heat
+	$(BUILD)/demo/heat
+
+test:
+	@scripts/setup.sh $(BUILD) test
+	@$(MAKE) $(MAKE_ON_ALL_CORES) compiler runtime test-programs
+	@$(PYTHON) tests/runner.py --build $(BUILD) '$(ONLY)'
+
+bench: all
+	@nvidia-smi -L 2>/dev/null | grep GPU || { echo "make bench needs an NVIDIA GPU, and this machine has none." \
+		"'make pack' builds the benchmarks for a machine that has one." >&2; exit 1; }
+	@$(PACK) --architecture native
+	@$(PYTHON) tests/suite.py run $(BUILD)/pack --full
+
+pack: all
+	@$(PACK) --architecture $(ARCHITECTURE)
+	@echo "Copy $(BUILD)/pack to the GPU's machine, and run: python3 pack/suite.py run pack --full"
+
+lint:
+	@scripts/setup.sh $(BUILD) lint
+	@scripts/lint.sh $(BUILD) $(LANGUAGE) -Isrc
+
 compiler: $(WARPFORT)
 runtime: $(RUNTIME) $(HEADERS)
 test-programs: $(TEST_PROGRAMS)
@@ -45,6 +81,7 @@ $(BUILD)/obj/%.o: %.c
 $(WARPFORT): $(MAIN_OBJECT) $(COMPILER_ARCHIVE)
 	@mkdir -p $(@D)
 	$(CC) $(OPTIMISE) $^ $(COMPILER_LIBRARIES) -o $@
+	@echo built $@ >&2
 
 $(COMPILER_ARCHIVE): $(COMPILER_OBJECTS)
 $(RUNTIME): $(RUNTIME_OBJECTS)

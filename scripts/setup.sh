@@ -1,0 +1,124 @@
+#!/usr/bin/env bash
+# Installs what is missing, and nothing else. The system's packages come from apt-get; the rest goes under BUILD.
+#
+#   scripts/setup.sh BUILD [test] [lint]
+set -euo pipefail
+
+build=$1
+shift
+cc=${CC:-cc}
+gfortran=${GFORTRAN:-gfortran}
+python=${PYTHON:-python3}
+# Version 12 makes code that older drivers load too.
+nvrtc_version=12.9
+nvrtc_folder=$build/lib/warpfort/nvrtc
+
+say() { echo "setup: $*" >&2; }
+has() { command -v "$1" >/dev/null; }
+has_header() { echo "#include <$1>" | $cc -E -x c - >/dev/null 2>&1; }
+
+apt_install() {
+    local as_root=()
+    if [ "$(id -u)" != 0 ]; then
+        has sudo || return 1
+        as_root=(sudo)
+    fi
+    has apt-get || return 1
+    say "installing $*"
+    "${as_root[@]}" apt-get update -qq || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >&2
+}
+
+install_packages() {
+    local missing=() purpose program
+    has "${cc%% *}" || missing+=(gcc)
+    has_header stdio.h || missing+=(libc6-dev)
+    has "$gfortran" || missing+=(gfortran)
+    has objcopy || missing+=(binutils)
+    has_header gelf.h || missing+=(libelf-dev)
+    has_header mpfr.h || missing+=(libmpfr-dev)
+    has_header zlib.h || missing+=(zlib1g-dev)
+    for purpose in "$@"; do
+        has "$python" || missing+=(python3)
+        if [ "$purpose" = lint ]; then
+            for program in clang-format clang-tidy shellcheck; do
+                has "$program" || missing+=("$program")
+            done
+        fi
+    done
+    if [ ${#missing[@]} != 0 ] && ! apt_install "${missing[@]}"; then
+        say "cannot install what is missing; on Debian and Ubuntu, these packages provide it: ${missing[*]}"
+        exit 1
+    fi
+}
+
+check_gfortran() {
+    local version
+    version=$("$gfortran" -dumpversion)
+    if [ "${version%%.*}" -lt 12 ]; then
+        say "gfortran $version is too old: install version 12 or newer, and name it, as in: make GFORTRAN=gfortran-12"
+        exit 1
+    fi
+}
+
+# The first argument is the folder to install into.
+pip_install() {
+    "$python" -m pip --version >/dev/null 2>&1 || apt_install python3-pip || return 1
+    PIP_ROOT_USER_ACTION=ignore "$python" -m pip install --quiet --disable-pip-version-check --retries 1 --upgrade --target "$@" >&2
+}
+
+# The places are those of src/link/nvrtc.c.
+has_nvrtc() {
+    local roots=("${NVHPC_CUDA_HOME:-}" "${CUDA_HOME:-}" /usr/local/cuda) folders root folder
+    has nvcc && roots+=("$(dirname "$(dirname "$(realpath "$(command -v nvcc)")")")")
+    IFS=: read -ra folders <<<"${LD_LIBRARY_PATH:-}"
+    for root in "${roots[@]}"; do
+        [ -z "$root" ] || folders+=("$root/lib64" "$root/lib")
+    done
+    [ -z "${WARPFORT_NVRTC:-}" ] || folders=("$WARPFORT_NVRTC")
+    for folder in "${folders[@]}" "$nvrtc_folder"; do
+        [ ! -e "$folder/libnvrtc.so.12" ] && [ ! -e "$folder/libnvrtc.so.13" ] || return 0
+    done
+    [ -z "${WARPFORT_NVRTC:-}" ] && /sbin/ldconfig -p 2>/dev/null | grep -E 'libnvrtc\.so\.1[23] ' >/dev/null
+}
+
+nvrtc_from_conda() {
+    local tool
+    for tool in micromamba mamba conda; do
+        if has "$tool"; then
+            "$tool" create --quiet -y -p "$1" --override-channels -c conda-forge "cuda-nvrtc=$nvrtc_version" >&2
+            return
+        fi
+    done
+    return 1
+}
+
+install_nvrtc() {
+    local download libraries
+    download=$(realpath -m "$build/nvrtc-download")
+    rm -rf "$download" "$nvrtc_folder"
+    say "found no CUDA toolkit; fetching NVRTC $nvrtc_version, NVIDIA's compiler for GPU code"
+    if pip_install "$download" "nvidia-cuda-nvrtc-cu12==$nvrtc_version.*"; then
+        libraries=$download/nvidia/cuda_nvrtc/lib
+    elif nvrtc_from_conda "$download"; then
+        libraries=$download/lib
+    else
+        say "NVRTC cannot be had here, so warpfort will build programs for the CPU only"
+        return
+    fi
+    mkdir -p "$download/chosen" "$(dirname "$nvrtc_folder")"
+    cp -L "$libraries/libnvrtc.so.12" "$libraries/libnvrtc-builtins.so.$nvrtc_version" "$download/chosen"
+    mv "$download/chosen" "$nvrtc_folder"
+    rm -rf "$download"
+}
+
+install_python_linters() {
+    PYTHONPATH=$build/linters "$python" -c 'import mypy, ruff' 2>/dev/null || pip_install "$build/linters" mypy ruff
+}
+
+install_packages "$@"
+check_gfortran
+has_nvrtc || install_nvrtc
+if [[ " $* " == *" lint "* ]]; then
+    install_python_linters
+fi
