@@ -26,7 +26,7 @@ void *vec_make_room(Arena *arena, void *items, size_t count, size_t *capacity, s
 
 // `item` points at each element in turn. The body must not push onto the vector.
 #define VEC_EACH(item, vec) \
-    for (__typeof__((vec)->items) item = (vec)->items; (item) && (item) < (vec)->items + (vec)->count; (item)++)
+    for (__typeof__(*(vec)->items) *item = (vec)->items; (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 #define VEC_LAST(vec) ((vec)->items[(vec)->count - 1])
 
