@@ -288,6 +288,11 @@ WF_ENTRY(subscript, int64_t number, int64_t lower, int64_t upper, int64_t stride
     dimension->stride *= stride;
 }
 
+WF_ENTRY(index, int64_t number, int64_t index)
+{
+    wf1_subscript(number, index, index, 1);
+}
+
 static void drop_single_dimensions(WfView *view)
 {
     int32_t kept = 0;

@@ -124,6 +124,10 @@ module warpfort_host_1
       integer(8), value :: dimension, lower, upper, stride
     end subroutine
 
+    pure module subroutine warpfort_index(dimension, index)
+      integer(8), value :: dimension, index
+    end subroutine
+
     ! `rank` is that of a pointer or allocatable; an array that lies in place gets its shape from warpfort_extent.
     pure module subroutine warpfort_component(offset, storage, rank, element_bytes)
       integer(8), value :: offset, storage, rank, element_bytes

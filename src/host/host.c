@@ -1,0 +1,333 @@
+// The walk over a file's units and statements.
+#include "host/rewriter.h"
+
+#include <string.h>
+
+#define DATA_REGION_LEAVES (ACC_DATA | ACC_HOST_DATA | OMP_TARGET_DATA)
+#define STANDALONE_LEAVES                                                                         \
+    (ACC_ENTER_DATA | ACC_EXIT_DATA | ACC_UPDATE | ACC_WAIT | ACC_INIT | ACC_SHUTDOWN | ACC_SET | \
+     OMP_TARGET_ENTER_DATA | OMP_TARGET_EXIT_DATA | OMP_TARGET_UPDATE)
+// These mean something only in device code.
+#define DEVICE_LEAVES (ACC_LOOP | ACC_CACHE | ACC_ATOMIC | ACC_ROUTINE)
+
+static void rewrite_unit(Rewriter *rewriter, const Unit *unit);
+static void rewrite_stmts(Rewriter *rewriter, const StmtVec *stmts);
+
+// Directives --------------------------------------------------------------------------------------------------------
+
+static void drop_directive(Rewriter *rewriter, const Stmt *stmt)
+{
+    patch_drop(&rewriter->patch, stmt->span);
+    if (!is_empty(stmt->end.span))
+        patch_drop(&rewriter->patch, stmt->end.span);
+}
+
+// Directs `emit` to where executable code stands in for a statement.
+static void start_calls(Rewriter *rewriter, const Stmt *stmt)
+{
+    need_module(rewriter);
+    open_host_defaults(rewriter);
+    rewriter->code = &patch_hoist_label(&rewriter->patch, stmt->span)->before;
+}
+
+static void check_requirements(Rewriter *rewriter, const Directive *directive)
+{
+    for (size_t i = 0; i < directive->clauses.count; i++) {
+        const Clause *clause = &directive->clauses.items[i];
+        if (!strcmp(clause->name, "atomic_default_mem_order"))
+            VEC_PUSH(rewriter->arena, &patch_first(&rewriter->patch, directive->span)->before,
+                     format(rewriter, "!$omp requires %s", text_of(rewriter, clause->span)));
+        else if (strcmp(clause->name, "unified_address") != 0)
+            diag_error(rewriter->diagnostics, clause->where, "the requirement '%s' is not supported", clause->name);
+    }
+}
+
+// Handles all but the body, which rewriter->nest holds if the directive is a construct.
+static void rewrite_directive(Rewriter *rewriter, const Stmt *stmt)
+{
+    const Directive *directive = stmt->directive;
+    Leaves leaves = directive->leaves;
+    if (!rewriter->dead_code && !is_ours(rewriter, directive))
+        return;
+    drop_directive(rewriter, stmt);
+    if (rewriter->dead_code || rewriter->state->unit->is_interface || !(leaves & ~DEVICE_LEAVES))
+        return;
+    if (leaves & DATA_REGION_LEAVES) {
+        start_calls(rewriter, stmt);
+        attempt(rewriter, open_data_region, stmt);
+    } else if (leaves & STANDALONE_LEAVES) {
+        start_calls(rewriter, stmt);
+        attempt(rewriter, perform_standalone, directive);
+    } else if (leaves & (ACC_DECLARE | OMP_DECLARE_TARGET)) {
+        attempt(rewriter, perform_declare, directive);
+    } else if (leaves & OMP_REQUIRES) {
+        check_requirements(rewriter, directive);
+    } else {
+        diag_error(rewriter->diagnostics, directive->where, "'%s' is not supported here", directive->name);
+    }
+}
+
+// Statements --------------------------------------------------------------------------------------------------------
+
+static void emit_after(Rewriter *rewriter, const Stmt *stmt, const StringVec *code)
+{
+    if (!code->count)
+        return;
+    rewriter->code = &patch_last(&rewriter->patch, stmt_whole_span(stmt))->after;
+    emit_all(rewriter, code);
+}
+
+static void rewrite_construct(Rewriter *rewriter, const Stmt *stmt)
+{
+    bool is_made_plain = stmt->kind == STMT_DO_CONCURRENT && needs_plain_loops(rewriter, stmt);
+    Nest nest = {.outer = rewriter->nest, .stmt = stmt};
+    rewriter->nest = &nest;
+    if (is_made_plain)
+        attempt(rewriter, open_plain_loops, stmt);
+    else if (stmt->kind == STMT_CONSTRUCT)
+        rewrite_directive(rewriter, stmt);
+    else if (stmt->kind == STMT_BLOCK)
+        rewrite_stmts(rewriter, &stmt->specification);
+    for (size_t i = 0; stmt_has_arms(stmt) && i < stmt->arms.count; i++) {
+        nest.arm = &stmt->arms.items[i];
+        nest.scope = NULL;
+        rewrite_stmts(rewriter, &nest.arm->body);
+    }
+    rewrite_stmts(rewriter, &stmt->body);
+    note_label(rewriter, stmt->end.label);
+    rewriter->nest = nest.outer;
+    emit_after(rewriter, stmt, &nest.closing);
+}
+
+// The original text stays as code that never runs, so that gfortran checks it. Only a loop that shares its last
+// statement with one outside the region cannot be enclosed.
+static void rewrite_region(Rewriter *rewriter, const LoweredRegion *region)
+{
+    const Stmt *stmt = region->construct;
+    start_calls(rewriter, stmt);
+    if (!attempt(rewriter, launch_region, region))
+        return;
+    const Stmt *loop = construct_loop(stmt);
+    if (loop && loop->loop->shares_end) {
+        patch_drop(&rewriter->patch, stmt_whole_span(stmt));
+        emit(rewriter, "%u continue", loop->loop->end_label);
+        return;
+    }
+    emit(rewriter, "if (.false.) then");
+    rewriter->dead_code = stmt;
+    rewrite_construct(rewriter, stmt);
+    rewriter->dead_code = NULL;
+    VEC_PUSH(rewriter->arena, &patch_last(&rewriter->patch, stmt_whole_span(stmt))->after, "end if");
+}
+
+static bool calls_waiting_routine(const Stmt *stmt)
+{
+    return stmt->kind == STMT_CALL && stmt->target->kind == EXPR_NAME && !strncmp(stmt->target->name, "acc_", 4) &&
+           strstr(stmt->target->name, "_wait");
+}
+
+static void rewrite_stmt(Rewriter *rewriter, const Stmt *stmt)
+{
+    const LoweredRegion *region = map_get(&rewriter->regions, stmt);
+    bool is_directive = stmt->kind == STMT_DIRECTIVE || stmt->kind == STMT_CONSTRUCT;
+    if (!rewriter->dead_code)
+        note_branches(rewriter, stmt);
+    rewriter->waits |= calls_waiting_routine(stmt);
+    if (is_directive && !rewriter->dead_code && !is_ours(rewriter, stmt->directive) &&
+        !keep_host_directive(rewriter, stmt))
+        drop_directive(rewriter, stmt);
+
+    if (region) {
+        rewrite_region(rewriter, region);
+    } else if (stmt->kind == STMT_DIRECTIVE) {
+        rewrite_directive(rewriter, stmt);
+    } else if (stmt->kind == STMT_INTERFACE) {
+        for (size_t i = 0; i < stmt->declaration->units.count; i++)
+            rewrite_unit(rewriter, stmt->declaration->units.items[i]);
+        rewrite_stmts(rewriter, &stmt->body);
+    } else if (stmt->kind >= STMT_IF) {
+        rewrite_construct(rewriter, stmt);
+    }
+}
+
+static void rewrite_stmts(Rewriter *rewriter, const StmtVec *stmts)
+{
+    for (size_t i = 0; i < stmts->count; i++)
+        rewrite_stmt(rewriter, stmts->items[i]);
+}
+
+// Units -------------------------------------------------------------------------------------------------------------
+
+static const Stmt *find_entry(const StmtVec *stmts)
+{
+    for (size_t i = 0; i < stmts->count; i++)
+        if (stmts->items[i]->kind == STMT_ENTRY)
+            return stmts->items[i];
+    return NULL;
+}
+
+static const Stmt *unit_entry(const Unit *unit)
+{
+    const Stmt *entry = find_entry(&unit->specification);
+    return entry ? entry : find_entry(&unit->body);
+}
+
+// A saved view needs one way into the procedure, and a local of its own in each call.
+static bool may_save_views(const Unit *unit)
+{
+    if (unit->kind == UNIT_MODULE || unit->kind == UNIT_SUBMODULE || unit_entry(unit))
+        return false;
+    for (size_t i = 0; i < unit->specification.count; i++) {
+        const Stmt *stmt = unit->specification.items[i];
+        if (stmt->kind == STMT_ATTRIBUTE && stmt->declaration->attributes & ATTR_SAVE &&
+            !stmt->declaration->entities.count)
+            return false;
+    }
+    return true;
+}
+
+static Span end_of_execution(const Unit *unit)
+{
+    return is_empty(unit->contains_mark.span) ? unit->end.span : unit->contains_mark.span;
+}
+
+static Span first_executable(Rewriter *rewriter, const Unit *unit)
+{
+    for (size_t i = 0; i < unit->body.count; i++) {
+        const Stmt *stmt = unit->body.items[i];
+        bool is_statement_function = stmt->may_define_function &&
+                                     !resolve_assignment(current_scope(rewriter), stmt).value &&
+                                     !resolve_assignment(current_scope(rewriter), stmt).call;
+        if (!is_statement_function && stmt->kind != STMT_DATA && stmt->kind != STMT_FORMAT && !is_empty(stmt->span))
+            return stmt->span;
+    }
+    return end_of_execution(unit);
+}
+
+static void add_prologue(Rewriter *rewriter, const void *subject)
+{
+    const UnitState *state = subject;
+    const Stmt *entry = unit_entry(state->unit);
+    if (entry)
+        REFUSE(rewriter, entry->where, "'entry' is not supported in a procedure that declares data for the device");
+    rewriter->code = &patch_first(&rewriter->patch, first_executable(rewriter, state->unit))->front;
+    emit_all(rewriter, &state->declarations);
+    emit_all(rewriter, &state->prologue);
+    emit_all(rewriter, &state->declared);
+}
+
+static void add_use(Rewriter *rewriter, const Unit *unit)
+{
+    const StmtVec *first = unit->specification.count ? &unit->specification : &unit->body;
+    rewriter->code = is_empty(unit->begin.span) ? &patch_first(&rewriter->patch, first->items[0]->span)->front
+                                                : &patch_last(&rewriter->patch, unit->begin.span)->after;
+    emit(rewriter, "use " HOST_MODULE);
+}
+
+static void end_declare_region(Rewriter *rewriter, const Unit *unit)
+{
+    rewriter->code = &patch_first(&rewriter->patch, end_of_execution(unit))->before;
+    if (unit->end.label) {
+        patch_first(&rewriter->patch, unit->end.span)->is_unlabelled = true;
+        emit(rewriter, "%u continue", unit->end.label);
+    }
+    emit(rewriter, "call warpfort_end()");
+}
+
+static void add_module_procedures(Rewriter *rewriter, const Unit *unit)
+{
+    for (size_t i = 0; rewriter->lowered && i < rewriter->lowered->accessors.count; i++) {
+        const Accessor *accessor = &rewriter->lowered->accessors.items[i];
+        if (accessor->variable->owner->unit == unit)
+            attempt(rewriter, add_accessor, accessor);
+    }
+    if (!rewriter->state->procedures.count)
+        return;
+    rewriter->code = &patch_first(&rewriter->patch, unit->end.span)->before;
+    if (is_empty(unit->contains_mark.span))
+        emit(rewriter, "contains");
+    emit_all(rewriter, &rewriter->state->procedures);
+}
+
+static void rewrite_unit(Rewriter *rewriter, const Unit *unit)
+{
+    UnitState *outer_state = rewriter->state;
+    Nest *outer_nest = rewriter->nest;
+    UnitState state = {.unit = unit, .may_save_views = may_save_views(unit)};
+    rewriter->state = &state;
+    rewriter->nest = NULL;
+
+    drop_repeated_implicit_none(rewriter, &unit->specification);
+    rewrite_stmts(rewriter, &unit->specification);
+    rewrite_stmts(rewriter, &unit->body);
+    check_branches(rewriter);
+    if (state.uses_module)
+        add_use(rewriter, unit);
+    if (state.prologue.count || state.declared.count)
+        attempt(rewriter, add_prologue, &state);
+    if (state.has_declare_region)
+        end_declare_region(rewriter, unit);
+    if (unit->kind == UNIT_MODULE || unit->kind == UNIT_SUBMODULE)
+        add_module_procedures(rewriter, unit);
+    for (size_t i = 0; i < unit->contains.count; i++)
+        rewrite_unit(rewriter, unit->contains.items[i]);
+
+    rewriter->state = outer_state;
+    rewriter->nest = outer_nest;
+}
+
+// Files -------------------------------------------------------------------------------------------------------------
+
+static void rewrite_stray_directive(Rewriter *rewriter, const Stmt *stmt)
+{
+    const Directive *directive = stmt->directive;
+    if (!is_ours(rewriter, directive))
+        return;
+    drop_directive(rewriter, stmt);
+    if (directive->leaves != ACC_ROUTINE)
+        diag_error(rewriter->diagnostics, directive->where, "'%s' must stand inside a program unit", directive->name);
+}
+
+static void add_flags(Rewriter *rewriter)
+{
+    StringVec *flags = &rewriter->result->flags;
+    if (rewriter->result->patched && rewriter->source->form == FORM_FREE)
+        VEC_PUSH(rewriter->arena, flags, "-ffree-line-length-none");
+    // gfortran finds renamed intrinsics surprising.
+    if (rewriter->uses_module)
+        VEC_PUSH(rewriter->arena, flags, "-Wno-surprising");
+    // A wait may complete a copy into an array that only a callee has shown to the runtime.
+    if (rewriter->waits)
+        VEC_PUSH(rewriter->arena, flags, "-fno-tree-pta");
+}
+
+bool host_rewrite(Arena *arena, Diagnostics *diagnostics, Resolver *resolver, const SyntaxTree *tree,
+                  const LoweredFile *lowered, const HostOptions *options, HostFile *result)
+{
+    *result = (HostFile){0};
+    Rewriter rewriter = {.arena = arena,
+                         .diagnostics = diagnostics,
+                         .resolver = resolver,
+                         .source = tree->source,
+                         .options = options,
+                         .lowered = lowered,
+                         .result = result,
+                         .patch = {.arena = arena, .source = tree->source}};
+    int earlier_errors = diagnostics->error_count;
+    for (size_t i = 0; lowered && i < lowered->regions.count; i++)
+        map_put(arena, &rewriter.regions, lowered->regions.items[i].construct, &lowered->regions.items[i]);
+    for (size_t i = 0; i < tree->units.count; i++)
+        rewrite_unit(&rewriter, tree->units.items[i]);
+    for (size_t i = 0; i < tree->stray_directives.count; i++)
+        rewrite_stray_directive(&rewriter, tree->stray_directives.items[i]);
+    if (diagnostics->error_count > earlier_errors)
+        return false;
+    if (rewriter.externals.count) {
+        rewriter.code = &patch_last(&rewriter.patch, VEC_LAST(&tree->units)->end.span)->after;
+        emit_all(&rewriter, &rewriter.externals);
+    }
+    result->patched = rewriter.patch.edits != NULL;
+    add_flags(&rewriter);
+    patch_print(&rewriter.patch, &result->text);
+    return true;
+}

@@ -1,0 +1,74 @@
+// The host's OpenMP is gfortran's. This file removes only what it would refuse because of device code.
+#include "host/rewriter.h"
+
+// Without these, one thread does all the work, and the result is the same.
+#define OPTIONAL_LEAVES (OMP_SIMD | OMP_LOOP)
+#define SELF_CONTAINED_LEAVES (OMP_PARALLEL | OMP_TARGET)
+
+static bool in_host_construct(const Rewriter *rewriter)
+{
+    for (const Nest *nest = rewriter->nest; nest; nest = nest->outer)
+        if (nest->stmt->kind == STMT_CONSTRUCT && !is_ours(rewriter, nest->stmt->directive))
+            return true;
+    return false;
+}
+
+// Whether the loop that a directive governs is a do concurrent, or has become a launch.
+static bool lacks_plain_loop(const Rewriter *rewriter, const Stmt *stmt)
+{
+    while (stmt->kind == STMT_CONSTRUCT && stmt->body.count == 1) {
+        stmt = stmt->body.items[0];
+        if (map_get(&rewriter->regions, stmt))
+            return true;
+    }
+    return stmt->kind == STMT_DO_CONCURRENT;
+}
+
+static bool keep_loop_directive(Rewriter *rewriter, const Stmt *stmt)
+{
+    const Directive *directive = stmt->directive;
+    if (lacks_plain_loop(rewriter, stmt)) {
+        if (directive->leaves & ~OPTIONAL_LEAVES && !(directive->leaves & SELF_CONTAINED_LEAVES))
+            diag_error(rewriter->diagnostics, directive->where,
+                       "the host's threads cannot share this loop, as it is a do concurrent or runs on the device");
+        return false;
+    }
+    // An orphaned loop with no binding is for kernels alone.
+    return directive->leaves != OMP_LOOP || directive_find(directive, CLAUSE_BIND) || in_host_construct(rewriter);
+}
+
+// gfortran allows little OpenMP in a pure procedure, though a kernel may call one that has more.
+static bool keep_in_pure_procedure(Rewriter *rewriter, const Directive *directive)
+{
+    static const Leaves allowed = OMP_SIMD | OMP_DECLARE_SIMD | OMP_DECLARE_REDUCTION | OMP_DECLARE_VARIANT;
+    if (!(directive->leaves & ~allowed))
+        return true;
+    if (directive->leaves & ~OPTIONAL_LEAVES && !(directive->leaves & OMP_PARALLEL) && !in_host_construct(rewriter))
+        diag_warning(rewriter->diagnostics, directive->where,
+                     "in a pure procedure '%s' holds in kernels only, not where the host's threads call it",
+                     directive->name);
+    return false;
+}
+
+bool keep_host_directive(Rewriter *rewriter, const Stmt *stmt)
+{
+    const Directive *directive = stmt->directive;
+    if (!rewriter->lowered || directive->problem)
+        return true;
+    if (stmt->kind == STMT_CONSTRUCT && directive->leaves & LOOP_LEAVES && !keep_loop_directive(rewriter, stmt))
+        return false;
+    return !in_pure_procedure(rewriter) || keep_in_pure_procedure(rewriter, directive);
+}
+
+// A region's original text names its private variables, which default(none) did not ask the user to list.
+void open_host_defaults(Rewriter *rewriter)
+{
+    for (Nest *nest = rewriter->nest; nest; nest = nest->outer) {
+        if (nest->stmt->kind != STMT_CONSTRUCT || nest->is_opened || is_ours(rewriter, nest->stmt->directive))
+            continue;
+        const Clause *clause = directive_find(nest->stmt->directive, CLAUSE_DEFAULT);
+        if (clause && clause->word == name_of("none"))
+            patch_substitute(&rewriter->patch, clause->span, "default(shared)");
+        nest->is_opened = true;
+    }
+}

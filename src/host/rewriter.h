@@ -1,0 +1,174 @@
+// host/rewriter.h: the state of one rewrite, and what the files of this folder offer each other.
+//
+// Functions that look at names may fail (resolve/failure.h), and so does every refusal. They run under `attempt`.
+#pragma once
+#include "abi/host.h"
+#include "host/host.h"
+#include "host/patch.h"
+
+#define HOST_MODULE "warpfort_host_1"
+
+// A variable, and its name where the code stands.
+typedef struct Variable {
+    Symbol *symbol;
+    Name spelling;
+} Variable;
+
+// A construct around the statement in hand.
+typedef struct Nest {
+    struct Nest *outer;
+    const Stmt *stmt;
+    const Arm *arm;
+    Scope *scope;        // of its body, once asked for
+    bool is_data_region; // it keeps a directive open at run time
+    bool is_opened;      // its `default(none)` is gone
+    Map aliases;         // by Symbol: the variables that stand for device memory in its body
+    StringVec closing;   // ends what was added before its body
+} Nest;
+
+// A label, or a branch to one, and the innermost data region around it.
+typedef struct LabelUse {
+    uint32_t label;
+    const Stmt *region;
+    Location where;
+} LabelUse;
+
+typedef struct UnitState {
+    const Unit *unit;
+    bool uses_module;
+    bool may_save_views;     // arrays of fixed shape may be described once, on entry
+    bool has_declare_region; // a directive stays open until the procedure returns
+    bool has_data_region;
+    Map saved_views;                  // by Symbol: the name of the local array that holds its view
+    StringVec declarations, prologue; // to go before the first executable statement
+    StringVec declared;               // performs its `declare` directives, after the prologue
+    StringVec procedures;             // to be added to a module
+    VEC(LabelUse) labels, branches;
+} UnitState;
+
+typedef struct Rewriter {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    Resolver *resolver;
+    const Source *source;
+    const HostOptions *options;
+    const LoweredFile *lowered;
+    HostFile *result;
+    Patch patch;
+    Map regions;           // by construct: its LoweredRegion
+    StringVec externals;   // procedures to be added at the end of the file
+    uint32_t name_count;   // makes added names unique
+    bool uses_module;      // anywhere in the file
+    bool waits;            // for asynchronous work
+    UnitState *state;      // of the unit in hand
+    Nest *nest;            // the innermost; NULL at the top of a unit
+    const Stmt *dead_code; // the region whose original text is in hand
+    StringVec *code;       // where `emit` adds
+} Rewriter;
+
+// ---- rewriter.c
+
+typedef void Step(Rewriter *rewriter, const void *subject);
+// Reports a failure as an error, and returns false.
+bool attempt(Rewriter *rewriter, Step *step, const void *subject);
+// For questions about host code, which gfortran may understand where we do not: a failure is not reported.
+bool attempt_quietly(Rewriter *rewriter, Step *step, const void *subject);
+#define REFUSE(rewriter, where, ...) resolve_fail((rewriter)->resolver, (where), __VA_ARGS__)
+
+// Adds a statement.
+void emit(Rewriter *rewriter, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void emit_all(Rewriter *rewriter, const StringVec *code);
+// Notes that the unit in hand names something of HOST_MODULE.
+void need_module(Rewriter *rewriter);
+const char *format(Rewriter *rewriter, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
+const char *text_of(Rewriter *rewriter, Span span);
+// A name that is new in the file.
+const char *fresh_name(Rewriter *rewriter, const char *stem);
+// Fortran expressions: a string that ends in NUL, and the user's integer or `absent` as an integer(8).
+const char *string_argument(Rewriter *rewriter, const char *string);
+const char *integer_argument(Rewriter *rewriter, const Expr *expr, const char *absent);
+// "(:,:)" for rank 2, and "" for a scalar.
+const char *deferred_shape(Rewriter *rewriter, int rank);
+// The name that a derived type has here, or NULL if it has none.
+Name derived_name(Rewriter *rewriter, const Derived *derived);
+// The type as a declaration here would spell it, with `length` if it is a character type. NULL if that cannot be done.
+const char *type_declaration(Rewriter *rewriter, Type type, const char *length);
+
+Scope *current_scope(Rewriter *rewriter);
+// Of TYPE_NONE if the expression cannot be resolved.
+Type quiet_type_of(Rewriter *rewriter, const Expr *expr);
+bool in_pure_procedure(Rewriter *rewriter);
+// Whether the directive is performed by us, and not by gfortran.
+bool is_ours(const Rewriter *rewriter, const Directive *directive);
+static inline bool is_empty(Span span)
+{
+    return span.begin == span.end;
+}
+
+// ---- operand.c: each function emits the calls that push one operand.
+
+void push_variable(Rewriter *rewriter, Variable variable);
+// So that the runtime also learns where the pointer or allocatable itself lies.
+void push_descriptor(Rewriter *rewriter, Variable variable, Location where);
+// `designator` is the resolved `expr`.
+void push_designator(Rewriter *rewriter, const Expr *expr, const Term *designator);
+// Emits the interface of an external entry point whose first dummy `x` has these attributes and `symbol`'s rank.
+void emit_typed_interface(Rewriter *rewriter, const char *entry, const Symbol *symbol, const char *attributes,
+                          const char *integers);
+
+// ---- items.c: the items of data clauses.
+
+// The variable that an item designates, or NULL for a named constant, which needs no device memory.
+const Term *resolve_item(Rewriter *rewriter, const Expr *item);
+const StorageBlock *resolve_common(Rewriter *rewriter, const Expr *item);
+// Pops an operand and acts on it. The user's `name` is for messages.
+void emit_action(Rewriter *rewriter, const char *name, Wf1Action action, unsigned flags);
+// The flags of warpfort_item that a clause stands for.
+unsigned item_flags(const Directive *directive, const Clause *clause, Wf1Action action);
+// Pushes an item of a clause and acts on it.
+void emit_item(Rewriter *rewriter, const Expr *item, Wf1Action action, unsigned flags);
+// Performs all of a directive's clauses that map or move data, with parents and components in a sound order.
+void emit_data_clauses(Rewriter *rewriter, const Directive *directive, Wf1Action action);
+void emit_default_maps(Rewriter *rewriter, const LoweredRegion *region);
+
+// ---- directive.c
+
+// `flags`, `device` and `queue` are those of warpfort_begin.
+void emit_begin(Rewriter *rewriter, Location where, unsigned flags, const char *device, const char *queue);
+Step launch_region;      // LoweredRegion: emits its launch
+Step open_data_region;   // Stmt, which is rewriter->nest's: emits its start, and fills in the nest
+Step perform_standalone; // Directive
+
+// ---- alias.c
+
+// Makes the items of use_device and its kin stand for device memory in the body of rewriter->nest.
+void open_aliases(Rewriter *rewriter, const Directive *directive);
+// How a variable is declared where it stands for device memory.
+Symbol alias_symbol(const Symbol *symbol);
+
+// ---- declare.c
+
+Step perform_declare; // Directive: `acc declare` or `declare target`
+Step add_accessor;    // Accessor of the module in hand
+
+// ---- branch.c
+
+// Notes a statement's labels and branches, and has a `return` end the directives that are open.
+void note_branches(Rewriter *rewriter, const Stmt *stmt);
+void note_label(Rewriter *rewriter, uint32_t label);
+// At the end of a unit, reports branches into and out of data regions.
+void check_branches(Rewriter *rewriter);
+
+// ---- dialect.c
+
+void drop_repeated_implicit_none(Rewriter *rewriter, const StmtVec *specification);
+// Whether gfortran would refuse this do concurrent, as it is or once it has been patched.
+bool needs_plain_loops(Rewriter *rewriter, const Stmt *loop);
+Step open_plain_loops; // Stmt, which is rewriter->nest's: replaces its header, and fills in the nest's `closing`
+
+// ---- host_openmp.c
+
+// Decides about an OpenMP directive that is not ours: false if it must go for the host's code to be valid.
+bool keep_host_directive(Rewriter *rewriter, const Stmt *stmt);
+// Lets added code name any variable inside the host's OpenMP constructs that are around it.
+void open_host_defaults(Rewriter *rewriter);
