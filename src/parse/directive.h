@@ -6,6 +6,8 @@
 #pragma once
 #include "parse/ast.h"
 
+enum { MAX_CLAUSES = 4096 }; // of one directive
+
 typedef enum Model { MODEL_OMP, MODEL_ACC } Model;
 
 // A directive is a set of leaves: `target teams loop` is OMP_TARGET | OMP_TEAMS | OMP_LOOP.
@@ -149,6 +151,7 @@ typedef enum ClauseKind {
     CLAUSE_MEMORY_ORDER, // `name` says which
     // Variants. A selector is an item for each trait, with its set as the keyword: device={kind(gpu)} is
     // device=kind(gpu).
+    // The score of a trait is its `right`.
     CLAUSE_WHEN,        // items: the selector; variant, or NULL for none
     CLAUSE_OTHERWISE,   // variant; also `default` on a metadirective
     CLAUSE_MATCH,       // items: the selector
@@ -189,6 +192,16 @@ typedef struct Clause {
     Directive *variant;
 } Clause;
 
+// Where a directive stands, and what it governs.
+typedef enum Placement {
+    PLACE_ANYWHERE,
+    PLACE_DECLARATIVE,
+    PLACE_ALONE, // executable, and governs nothing
+    PLACE_BLOCK,
+    PLACE_LOOP,
+    PLACE_STATEMENT, // the next one, or two for `atomic capture`
+} Placement;
+
 struct Directive {
     Model model;
     Leaves leaves;    // 0 for host OpenMP that is not known at all
@@ -205,6 +218,9 @@ struct Directive {
     // Host OpenMP is gfortran's to judge. If it could not be understood or matched, this says why, and it is a
     // STMT_DIRECTIVE whose clauses may be incomplete. That is an error only if a kernel reaches it.
     const char *problem;
+    Location problem_where;
+    Placement placement;
+    bool has_end_ahead; // for the parser
 };
 
 // Whether it is OpenACC, an OpenMP `target` directive, `declare target` or `declare mapper`, or a metadirective with

@@ -18,6 +18,7 @@ enum {
     MAX_INCLUDE_DEPTH = 200,
     MAX_MACRO_DEPTH = 200,    // macros within macros, and parentheses in `#if`
     MAX_MACRO_WORK = 1 << 24, // bytes that the macros of one line may produce
+    MAX_LABEL = 99999,
     UNLIMITED_LINE_LENGTH = -1,
 };
 
@@ -99,6 +100,8 @@ bool preprocess_file(Arena *arena, Diagnostics *diagnostics, const PrescanOption
 char *source_text(Arena *arena, const Source *source, Span span);
 // Where the character at an offset of the clean text was written.
 Location source_location(const Source *source, uint32_t offset);
+// The same, in constant time when offsets are asked for in order. `*hint` starts at 0.
+Location source_location_near(const Source *source, uint32_t offset, size_t *hint);
 // Where a span that is not empty lies in the expanded text. It may cover several statements.
 Extent source_extent(const Source *source, Span span);
 // The index in Source.statements of the statement that holds an offset of the clean text.
