@@ -21,15 +21,17 @@ static char *part_of(Arena *arena, const char *text, const char *opening, const 
     return arena_string(arena, start, end ? (size_t)(end - start) : strlen(start));
 }
 
-// The 8 of "8 bytes stack frame"; 0 if the text has no such words.
-static long number_before(const char *text, const char *words)
+// The sum of the numbers that stand before the words, as the 8 of "8 bytes stack frame".
+static long total_before(const char *text, const char *words)
 {
-    const char *digits = strstr(text, words);
-    if (!digits)
-        return 0;
-    while (digits > text && isdigit((unsigned char)digits[-1]))
-        digits--;
-    return strtol(digits, NULL, 10);
+    long total = 0;
+    for (const char *at = text; (at = strstr(at, words)); at++) {
+        const char *digits = at;
+        while (digits > text && isdigit((unsigned char)digits[-1]))
+            digits--;
+        total += strtol(digits, NULL, 10);
+    }
+    return total;
 }
 
 // `call` is what follows the opcode: ".uni (result), callee, (arguments);", over several lines.
@@ -62,17 +64,15 @@ bool figures_read(const char *kernel, const char *log, const char *ptx, Figures 
         part_of(&arena, log, arena_format(&arena, "entry function '%s'", kernel), "entry function");
     const char *body = part_of(&arena, ptx, arena_format(&arena, ".entry %s(", kernel), "\n}\n");
     const bool is_found = properties && body;
-    if (is_found) {
-        const long frame = number_before(properties, " bytes stack frame");
-        const long with_callees = number_before(properties, " bytes cumulative stack size");
+    // The log lists a kernel's callees after it, so the sums take them in.
+    if (is_found)
         *figures = (Figures){
-            .registers = number_before(properties, " registers"),
-            .stack_bytes = with_callees > frame ? with_callees : frame,
+            .registers = total_before(properties, " registers"),
+            .stack_bytes = total_before(properties, " bytes stack frame"),
             .spill_bytes =
-                number_before(properties, " bytes spill stores") + number_before(properties, " bytes spill loads"),
+                total_before(properties, " bytes spill stores") + total_before(properties, " bytes spill loads"),
             .device_calls = count_calls(body),
         };
-    }
     arena_free(&arena);
     return is_found;
 }

@@ -4,7 +4,7 @@
 
 typedef struct Figures {
     long registers;
-    long stack_bytes;  // of a thread, with the frames of its callees
+    long stack_bytes;  // of a thread: the frame of the kernel, and one of each callee
     long spill_bytes;  // stored and loaded
     long device_calls; // in the kernel's own body, to the user's procedures
 } Figures;

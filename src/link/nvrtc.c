@@ -135,8 +135,9 @@ static StringVec options_of(const NvrtcJob *job)
     Command line = toolchain_command(tools, "--fmad=false", "--ptxas-options=-v", "--disable-warnings",
                                      arena_format(tools->arena, "--gpu-architecture=sm_%d", job->architecture),
                                      arena_format(tools->arena, "--include-path=%s/include", tools->home), NULL);
-    if (settings->max_registers)
-        command_add(tools, &line, arena_format(tools->arena, "--maxrregcount=%d", settings->max_registers), NULL);
+    if (settings->max_registers) // by itself, it would give way to a kernel's launch bounds
+        command_add(tools, &line, "--ptxas-options=--override-directive-values",
+                    arena_format(tools->arena, "--maxrregcount=%d", settings->max_registers), NULL);
     if (settings->fast_math)
         command_add(tools, &line, "--prec-div=false", "--prec-sqrt=false", NULL);
     if (settings->fast_math || settings->flush_to_zero)

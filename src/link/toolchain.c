@@ -31,7 +31,7 @@ bool toolchain_open(Toolchain *tools, Arena *arena, Diagnostics *diagnostics)
 {
     *tools = (Toolchain){.arena = arena,
                          .diagnostics = diagnostics,
-                         .gfortran = chosen_program("WARPFORT_GFORTRAN", WARPFORT_GFORTRAN),
+                         .gfortran = chosen_program("WARPFORT_GFORTRAN", BUILT_WITH_GFORTRAN),
                          .cc = chosen_program("WARPFORT_CC", "cc"),
                          .scratch = file_scratch_folder()};
     if (!tools->scratch) {

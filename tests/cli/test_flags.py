@@ -1,0 +1,202 @@
+"""The flags of both dialects, and the stages that stop before the link."""
+
+import re
+
+from support import ROOT, WARPFORT, CompilerTest
+
+MODELS = """
+    real :: a(10)
+    !$acc parallel loop
+    do i = 1, 10
+      a(i) = i
+    end do
+    !$omp target teams loop
+    do i = 1, 10
+      a(i) = 2 * a(i)
+    end do
+    do concurrent (i = 1:10)
+      a(i) = a(i) + 1
+    end do
+    print *, nint(sum(a))
+    end
+"""
+
+
+class Models(CompilerTest):
+    def launches(self, flags, **env):
+        """The lines of the regions that were launched."""
+        self.write("a.f90", MODELS)
+        self.warpfort(f"{flags} a.f90")
+        done = self.execute("./a.out", NV_ACC_NOTIFY="1", **env)
+        self.assertEqual(done.stdout.split(), ["120"])
+        return [int(line) for line in re.findall(r"^launch CUDA kernel .* line=(\d+)", done.stderr, re.MULTILINE)]
+
+    def test_each_flag_offloads_its_own_model(self):
+        for flags, count in [("-acc", 1), ("-mp=gpu", 1), ("-stdpar", 1), ("-mp", 0), ("-acc -noacc", 0),
+                             ("-fopenacc -fopenmp -stdpar=gpu", 3), ("-mp -target=gpu", 1), ("-ta=tesla:managed", 1),
+                             ("-fopenmp -foffload=disable", 0)]:
+            with self.subTest(flags):
+                self.assertEqual(len(self.launches(f"{flags} -gpu=emulate", OMP_TARGET_OFFLOAD="DEFAULT")), count)
+
+    def test_multicore_runs_on_the_cpu_without_a_word(self):
+        for flags in ("-acc=multicore", "-acc=host", "-stdpar=multicore"):
+            self.assertEqual(len(self.launches(flags, CUDA_VISIBLE_DEVICES="")), 1)
+            self.assertEqual(self.execute("./a.out").stderr, "")
+
+    def test_without_a_gpu_the_program_says_so_in_one_line(self):
+        self.assertEqual(len(self.launches("-acc -mp=gpu -stdpar -gpu=cc90", CUDA_VISIBLE_DEVICES="")), 3)
+        self.assertEqual(len(self.execute("./a.out", CUDA_VISIBLE_DEVICES="").stderr.splitlines()), 1)
+        done = self.execute("./a.out", 1, CUDA_VISIBLE_DEVICES="", OMP_TARGET_OFFLOAD="MANDATORY")
+        self.assertEqual(done.stdout, "")
+
+    def test_without_nvrtc_the_link_says_so_in_one_line(self):
+        self.write("a.f90", MODELS)
+        said = self.warpfort("-acc a.f90", WARPFORT_NVRTC=str(self.folder)).stderr
+        self.assertRegex(said, r"\A[^\n]*no NVRTC[^\n]*CPU[^\n]*\n\Z")
+        self.assertEqual(self.output_of("./a.out"), ["120"])
+
+    def test_managed_memory_warns_of_data_directives(self):
+        self.write("a.f90", "real :: a(9)\na = 0\n!$acc enter data copyin(a)\nend\n")
+        for flags in ("-acc -gpu=mem:managed", "-acc -gpu=unified", "-acc -stdpar"):
+            self.assertRegex(self.warpfort(f"-c {flags} a.f90").stderr, r"a.f90:3:\d+: warning: .*managed")
+        for flags in ("-acc", "-acc -stdpar -gpu=mem:separate", "-stdpar", "-acc=multicore -gpu=managed"):
+            self.assertEqual(self.warpfort(f"-c {flags} a.f90").stderr, "")
+
+
+class Numbers(CompilerTest):
+    def test_r8_and_i8_reach_the_host_and_the_kernels(self):
+        self.write("a.f90", """
+            integer :: k(3)
+            !$acc serial
+            k = [kind(1.0), kind(1d0), kind(1)]
+            !$acc end serial
+            print *, k, kind(1.0), kind(1d0), kind(1)
+            end
+        """)
+        for flags, kinds in [("-r8", "8 8 4"), ("-i8", "4 8 8"), ("-r8 -r4", "4 8 4")]:
+            self.warpfort(f"-acc -gpu=emulate {flags} a.f90")
+            self.assertEqual(self.output_of("./a.out"), kinds.split() * 2)
+
+    def test_nofma_reaches_the_kernels_and_the_host(self):
+        self.write("a.f90", """
+            real(8) :: x, y, r(1)
+            x = 1 + 2d0**(-30) + command_argument_count()
+            y = -(1 + 2d0**(-29))
+            !$acc serial
+            r(1) = x * x + y
+            !$acc end serial
+            print *, r(1) /= 0
+            end
+        """)
+        for flags, is_fused in [("-O2", "T"), ("-O2 -Mnofma", "F"), ("-O2 -gpu=nofma", "F"), ("-O0", "F")]:
+            said = self.warpfort(f"-v -acc -gpu=emulate {flags} a.f90").stderr
+            self.assertEqual(self.output_of("./a.out"), [is_fused])
+            self.assertEqual(bool(re.search(r"f951 .*-ffp-contract=off", said)), "-Mnofma" in flags)
+
+
+class Refusals(CompilerTest):
+    def test_bad_flags_fail_and_say_why(self):
+        self.write("a.f90", "end\n")
+        for flags, words in [("-Mbogus", "unknown flag '-Mbogus'"), ("-gpu=cc90,bogus", "'-gpu=bogus'"),
+                             ("-gpu=ccx", "unknown"), ("-acc=", "unknown"), ("-Minfo=nothing", "unknown"),
+                             ("-fbogus", "-fbogus"), ("-gpu=deepcopy", "components"), ("-cuda", "CUDA Fortran"),
+                             ("-acc -fpack-derived", "other results"), ("-acc -Msave", "other results"),
+                             ("-acc=multicore -mp=gpu", "one target"), ("-module", "needs a value"),
+                             ("missing.f90", "No such file"), ("a.f90 -o b.o", "several")]:
+            with self.subTest(flags):
+                self.assertIn(words, self.warpfort(f"-c a.f90 {flags}", 1).stderr)
+                self.assertEqual(self.files(), ["a.f90"])
+
+    def test_harmless_flags_are_quiet(self):
+        self.write("a.f90", "end\n")
+        said = self.warpfort("-c a.f90 -acc=gpu,host -Minline=name:f,reshape -fast -gopt -Kieee -Mbounds -traceback "
+                             "-gpu=cc80,cc90,mem:separate,rdc -Mfree -tp px -flto -Ktrap=divz,inv -KPIC").stderr
+        self.assertEqual(said, "")
+        self.assertIn("warning", self.warpfort("-c a.f90 -Mbogus -noswitcherror").stderr)
+
+    def test_a_source_is_never_lost_to_a_slip(self):
+        self.write("a.f90", "end\n")
+        for arguments in ("a.f90 -o a.f90", "-o a.f90 a", "-o a.f90", "a.f90 --report=a.f90"):
+            self.warpfort(arguments, 1)
+            self.assertEqual((self.folder / "a.f90").read_text(), "end\n")
+
+
+class Stages(CompilerTest):
+    def test_version_and_help(self):
+        self.assertRegex(self.warpfort("--version").stdout, r"\Awarpfort \d+\.\d+\.\d+\nGNU Fortran")
+        self.assertRegex(self.warpfort("--help").stdout, r"\n  -gpu=maxregcount:N +the most registers")
+
+    def test_manual_names_every_flag_of_the_help(self):
+        manual = (ROOT / "docs" / "usage.md").read_text()
+        flags = re.findall(r"^  (-[-\w]+(?:=[a-z:]+)?)", self.warpfort("--help").stdout, re.MULTILINE)
+        self.assertGreater(len(flags), 40)
+        self.assertEqual([flag for flag in flags if flag not in manual], [])
+
+    def test_through_a_symbolic_link(self):
+        self.write("a.f90", MODELS)
+        (self.folder / "fc").symlink_to(WARPFORT)
+        self.execute("./fc -acc -gpu=emulate a.f90")
+        self.assertEqual(self.output_of("./a.out"), ["120"])
+
+    def test_preprocessed_text_keeps_directives_and_places(self):
+        self.write("a.F90", "  #ifdef _OPENACC\n!$acc serial bogus\n  #endif\nx = N + __GFORTRAN__\nend\n")
+        text = self.warpfort("-E -acc -DN=41 a.F90").stdout
+        self.assertIn("x = 41 + 1", text)
+        self.write("pp.f90", text)
+        self.assertIn("a.F90:2:", self.warpfort("-c -acc -fpreprocessed pp.f90", 1).stderr)
+        self.assertNotIn("#", self.warpfort("-E -P -acc a.F90").stdout)
+
+    def test_assembly_carries_the_device_code(self):
+        self.write("a.f90", MODELS)
+        self.warpfort("-S -acc -gpu=emulate a.f90")
+        self.warpfort("a.s")
+        self.assertIn("launch", self.execute("./a.out", NV_ACC_NOTIFY="1").stderr)
+
+    def test_syntax_only_writes_nothing(self):
+        self.write("a.f90", MODELS)
+        self.warpfort("-fsyntax-only -acc a.f90")
+        self.assertEqual(self.files(), ["a.f90"])
+
+    def test_module_folder_and_source_forms(self):
+        self.write("m.f", "module m\ninteger, parameter :: n = VALUE\nend module\n")
+        self.write("a.f90", "      use m\n      print *,\n     & n\n      end\n")
+        (self.folder / "mods").mkdir()
+        self.warpfort("-acc -c -Mfree -Mpreprocess -DVALUE=5 -module mods m.f")
+        self.warpfort("-acc -Mfixed -I mods a.f90 m.o")
+        self.assertEqual(self.output_of("./a.out"), ["5"])
+        self.assertIn("mods/m.mod", self.files())
+
+    def test_dependencies_of_an_offloaded_file(self):
+        self.write("m.f90", "module m\nend module\n")
+        self.write("src/n.h", "#define N 3\n")
+        self.write("src/a.F90", '#include "n.h"\nmodule k\nuse m\nend module\n')
+        self.warpfort("-c m.f90")
+        self.warpfort("-acc -c -MD -MP src/a.F90 -o out.o")
+        for rule in ((self.folder / "out.d").read_text(), self.warpfort("-acc -M -MT out.o src/a.F90").stdout):
+            targets, sources = rule.replace("\\\n", "").splitlines()[0].split(":")
+            self.assertLessEqual({"k.mod", "out.o"}, set(targets.split()))
+            self.assertLessEqual({"src/a.F90", "src/n.h", "m.mod"}, set(sources.split()))
+            self.assertNotIn("warpfort-", rule)
+
+    def test_debug_information_names_the_source(self):
+        self.write("a.f90", MODELS)
+        objects = []
+        for _ in range(2):
+            self.warpfort("-g -acc -c a.f90")
+            objects.append((self.folder / "a.o").read_bytes())
+        self.assertEqual(*objects)
+        self.assertRegex(self.execute("readelf --debug-dump=info a.o").stdout, r"DW_AT_name .*: a.f90")
+
+    def test_response_file(self):
+        self.write("a b.f90", MODELS)
+        self.write("arguments", "-acc -gpu=emulate 'a b.f90'\n-o my\\ program\n")
+        self.write("loop", "@loop")
+        self.warpfort("@arguments")
+        self.assertEqual(self.output_of(["./my program"]), ["120"])
+        self.warpfort("@loop", 1)
+
+    def test_inline_library_is_made_for_makefiles(self):
+        self.write("a.f90", MODELS)
+        self.warpfort("-Mextract=lib:inlined a.f90")
+        self.assertTrue((self.folder / "inlined").is_dir())
+        self.assertEqual(self.files(), ["a.f90"])
