@@ -398,20 +398,15 @@ static const char *skip_string(const char *at, const char *end, char quote)
     return closing ? closing + 1 : end;
 }
 
-// The end of the operand of `defined`, which is not expanded.
-static const char *skip_defined_operand(const char *at)
-{
-    at = skip_space(at);
-    return skip_word(*at == '(' ? skip_space(at + 1) : at);
-}
-
+// Replaces `defined name`, or `defined(name` by `(1` or `(0`, which leaves the `)` to be copied.
 static void evaluate_defined(Expander *expander, Input *input)
 {
-    const char *end = skip_defined_operand(input->at), *name = end;
-    while (name > input->at && is_word_character(name[-1]))
-        name--;
-    if (memchr(input->at, '(', (size_t)(name - input->at)))
+    const char *name = skip_space(input->at);
+    if (*name == '(') {
         text_add_char(expander->output, '(');
+        name = skip_space(name + 1);
+    }
+    const char *end = skip_word(name);
     if (name < end)
         text_add(expander->output, find_macro(expander->macros, name, (size_t)(end - name)) ? " 1 " : " 0 ");
     input->at = end < input->end ? end : input->end;
