@@ -27,8 +27,12 @@ void parse_assignment(Parser *parser, Stmt *stmt)
 void parse_call(Parser *parser, Stmt *stmt)
 {
     stmt->target = parse_designator(parser);
-    if (match(parser, parser->at, "<<<"))
-        fail_at(parser, parser->at, "CUDA Fortran's kernel launches are not supported");
+    if (accept_cuda(parser, "<<<")) {
+        parse_list(parser, parse_argument);
+        expect(parser, ">>>");
+        if (*parser->at)
+            stmt->items = parse_arguments(parser, "(", ")");
+    }
     if (stmt->target->kind == EXPR_APPLY) {
         stmt->items = stmt->target->items;
         stmt->target = stmt->target->left;

@@ -367,6 +367,8 @@ typedef struct SyntaxTree {
     const Source *source;
     UnitVec units;
     StmtVec stray_directives; // those that stand between program units or procedures
+    // The first syntax of CUDA Fortran, if any. It is read but not kept, so such a file must not be compiled.
+    Location cuda_fortran;
 } SyntaxTree;
 
 // ---- Helpers

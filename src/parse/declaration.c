@@ -44,6 +44,9 @@ static const AttributeRow attribute_rows[] = {
     {"pass", ATTR_PASS, false},
 };
 
+static const char *const cuda_attributes[] = {"device", "managed", "constant", "shared",
+                                              "pinned", "texture", "unified"};
+
 static Name parse_name_in_parentheses(Parser *parser)
 {
     expect(parser, "(");
@@ -72,6 +75,9 @@ static const AttributeRow *find_attribute(const Parser *parser)
 static void parse_attribute(Parser *parser, Declaration *declaration)
 {
     const AttributeRow *row = find_attribute(parser);
+    for (size_t i = 0; !row && i < COUNT_OF(cuda_attributes); i++)
+        if (accept_cuda(parser, cuda_attributes[i]))
+            return;
     if (!row)
         fail_expected(parser, "an attribute");
     expect(parser, row->spelling);

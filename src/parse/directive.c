@@ -8,7 +8,7 @@ typedef void ArgumentRule(Parser *parser, Directive *directive);
 typedef struct DirectiveRow {
     const char *name;
     Leaves leaves;
-    Placement placement;
+    DirectivePlace placement;
     ArgumentRule *arguments; // reads what stands in parentheses after the name, if there are any
 } DirectiveRow;
 

@@ -193,14 +193,14 @@ typedef struct Clause {
 } Clause;
 
 // Where a directive stands, and what it governs.
-typedef enum Placement {
+typedef enum DirectivePlace {
     PLACE_ANYWHERE,
     PLACE_DECLARATIVE,
     PLACE_ALONE, // executable, and governs nothing
     PLACE_BLOCK,
     PLACE_LOOP,
     PLACE_STATEMENT, // the next one, or two for `atomic capture`
-} Placement;
+} DirectivePlace;
 
 struct Directive {
     Model model;
@@ -219,7 +219,7 @@ struct Directive {
     // STMT_DIRECTIVE whose clauses may be incomplete. That is an error only if a kernel reaches it.
     const char *problem;
     Location problem_where;
-    Placement placement;
+    DirectivePlace placement;
     bool has_end_ahead; // for the parser
 };
 

@@ -136,7 +136,7 @@ Operator peek_operator(const Parser *parser, const char **end)
         return equals ? OP_LE : OP_LT;
     case '>':
         *end += equals;
-        return equals ? OP_GE : OP_GT;
+        return doubled ? OP_NONE : equals ? OP_GE : OP_GT;
     case '.':
         return peek_dotted_operator(at, end);
     default:
@@ -349,7 +349,7 @@ Expr *parse_primary(Parser *parser)
     Expr *literal = accept_literal(parser);
     if (literal)
         return literal->kind == EXPR_STRING && *parser->at == '(' ? parse_suffixes(parser, literal) : literal;
-    if (!is_letter(c) && c != '_')
+    if (!is_name_start(c))
         fail_expected(parser, "an expression");
     return parse_designator(parser);
 }

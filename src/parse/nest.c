@@ -190,7 +190,8 @@ static bool ends_are_swapped(const Nester *nester, const Stmt *first, const Stmt
 {
     const Directive *early = active_directive(first), *late = active_directive(second);
     return nester->depth && early && late && early->is_end && late->is_end && early->model != late->model &&
-           !find_just_ended(nester, early) && closes(late, innermost(nester)->directive);
+           directive_is_offload(early) && directive_is_offload(late) && !find_just_ended(nester, early) &&
+           closes(late, innermost(nester)->directive);
 }
 
 static void take_statement(Nester *nester, Stmt *stmt)

@@ -50,6 +50,11 @@ static inline bool is_name_character(char c)
     return is_word_character(c) || c == '$';
 }
 
+static inline bool is_name_start(char c)
+{
+    return is_letter(c) || c == '_';
+}
+
 static inline const char *skip_name(const char *at)
 {
     while (is_name_character(*at))
@@ -94,6 +99,8 @@ Span span_from(const Parser *parser, const char *begin); // to the last characte
 Mark statement_mark(Parser *parser);
 _Noreturn void fail_at(Parser *parser, const char *at, const char *format, ...) __attribute__((format(printf, 3, 4)));
 _Noreturn void fail_expected(Parser *parser, const char *what);
+// Reads the pattern, and notes that the file is CUDA Fortran.
+bool accept_cuda(Parser *parser, const char *pattern);
 // Reports an error and goes on.
 void report(Parser *parser, Location where, const char *format, ...) __attribute__((format(printf, 3, 4)));
 

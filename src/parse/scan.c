@@ -24,6 +24,16 @@ bool accept(Parser *parser, const char *pattern)
     return after != NULL;
 }
 
+bool accept_cuda(Parser *parser, const char *pattern)
+{
+    const char *begin = parser->at;
+    if (!accept(parser, pattern))
+        return false;
+    if (!parser->tree->cuda_fortran.file)
+        parser->tree->cuda_fortran = location_at(parser, begin);
+    return true;
+}
+
 void expect(Parser *parser, const char *pattern)
 {
     if (!accept(parser, pattern))
@@ -49,7 +59,7 @@ Name intern_lower(Parser *parser, const char *begin, const char *end)
 Name accept_name(Parser *parser)
 {
     const char *begin = parser->at;
-    if (!is_letter(*begin) && *begin != '_')
+    if (!is_name_start(*begin))
         return NULL;
     const char *end = skip_name(begin);
     advance_to(parser, end);
@@ -119,7 +129,7 @@ const char *find_outside_groups(const Parser *parser, const char *at, char c)
 bool at_keyword_argument(const Parser *parser)
 {
     const char *after = skip_blanks(skip_name(parser->at));
-    return is_letter(*parser->at) && after[0] == '=' && after[1] != '=';
+    return is_name_start(*parser->at) && after[0] == '=' && after[1] != '=';
 }
 
 Location location_at(Parser *parser, const char *at)

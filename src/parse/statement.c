@@ -115,7 +115,7 @@ Stmt *new_stmt(Parser *parser, StmtKind kind, const char *begin)
 bool at_assignment(const Parser *parser)
 {
     const char *at = parser->at;
-    if (!is_letter(*at) && *at != '_')
+    if (!is_name_start(*at))
         return false;
     for (at = skip_blanks(skip_name(at)); *at != '=';) {
         if (*at == '(' || *at == '[')
@@ -136,7 +136,7 @@ static _Noreturn void fail_unknown_statement(Parser *parser)
         match(parser, word, "program"))
         fail_at(parser, word, "a program unit cannot start here; an 'end' or 'contains' may be missing before it");
     if (match(parser, word, "attributes ("))
-        fail_at(parser, word, "CUDA Fortran's attributes are not supported");
+        fail_at(parser, word, "CUDA Fortran is not supported");
     if (*word == '#')
         fail_at(parser, word, "this file is not preprocessed; use -cpp, or a suffix in capitals such as .F90");
     if (!is_letter(*word))

@@ -52,6 +52,9 @@ void open_main_program(Parser *parser)
 // What follows the prefix at `at`, which is added to `prefixes`; or NULL.
 static const char *match_prefix(const Parser *parser, const char *at, unsigned *prefixes)
 {
+    const char *cuda_prefix = match(parser, at, "attributes");
+    if (cuda_prefix && *cuda_prefix == '(')
+        return skip_group(parser, cuda_prefix);
     for (size_t i = 0; i < COUNT_OF(prefix_rows); i++) {
         const char *after = match(parser, at, prefix_rows[i].spelling);
         if (after && (prefix_rows[i].prefix != PREFIX_MODULE || parser->depth)) {
@@ -109,10 +112,12 @@ static void parse_procedure_heading(Parser *parser, Unit *unit)
 {
     while (!accept(parser, unit->kind == UNIT_FUNCTION ? "function" : "subroutine")) {
         const char *after = match_prefix(parser, parser->at, &unit->prefixes);
-        if (after)
+        if (after) {
+            accept_cuda(parser, "attributes");
             parser->at = after;
-        else if (!(unit->type = accept_type_spec(parser)))
+        } else if (!(unit->type = accept_type_spec(parser))) {
             fail_expected(parser, "'function'");
+        }
     }
     unit->name = expect_name(parser);
     if (unit->type && *parser->at == '*') // real function f*8(x)
