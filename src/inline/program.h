@@ -15,5 +15,5 @@ void program_add_unit(Program *program, const IrUnit *unit);
 // The symbols that the region calls, directly or not, and that no unit added so far defines.
 StringVec program_missing_callees(const Program *program, const IrRegion *region);
 
-// Whether the region's plan could change with more units: it calls into them, or names a global that they may declare.
+// Whether the region calls into units not added yet, so that it cannot be planned.
 bool program_region_is_open(const Program *program, const IrRegion *region);

@@ -25,11 +25,6 @@ IrExpr **ir_next_slot(IrStmt *statement, size_t *cursor)
     return NULL;
 }
 
-IrBlock ir_block_of(IrStmt **statement)
-{
-    return (IrBlock){statement, 1, 1};
-}
-
 void ir_append(const IrBuilder *builder, IrStmt *statement)
 {
     VEC_PUSH(&builder->ir->arena, builder->block, statement);

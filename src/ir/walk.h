@@ -8,8 +8,8 @@ IrExpr **ir_next_slot(IrStmt *statement, size_t *cursor);
     for (size_t cursor_ = 0; cursor_ != SIZE_MAX;) \
         for (IrExpr * *slot; (slot = ir_next_slot((statement), &cursor_));)
 
-// A block of one statement, which must outlive it.
-IrBlock ir_block_of(IrStmt **statement);
+// A block of one statement, which lasts to the end of the enclosing C block.
+#define IR_BLOCK_OF(statement) ((IrBlock){(IrStmt *[]){(statement)}, 1, 1})
 void ir_append(const IrBuilder *builder, IrStmt *statement);
 void ir_append_block(const IrBuilder *builder, const IrBlock *block);
 

@@ -1,15 +1,13 @@
 // plan/plan.h: from a region's IR to generated code. This is all that the link knows of the stages between.
 #pragma once
+#include "base/remarks.h"
 #include "base/text.h"
 #include "inline/program.h"
 
-// Which remarks to print on the diagnostics' stream: -Minfo says what was done, and -Mneginfo what was not.
-enum { REMARK_INLINE = 1, REMARK_LOOPS = 2 };
-
 typedef struct PlanOptions {
-    unsigned info, negative_info;
-    bool verifies; // check the IR after each pass
-    FILE *dump;    // gets the IR after each pass, if not NULL
+    unsigned info, negative_info; // the RemarkTopics to print on the diagnostics' stream
+    bool verifies;                // check the IR after each pass
+    FILE *dump;                   // gets the IR after each pass, if not NULL
 } PlanOptions;
 
 typedef struct Plan Plan;

@@ -1,0 +1,167 @@
+// abi/launcher.h: the arithmetic that generated launchers share. The runtime does not include it.
+#pragma once
+#include "abi/launch.h"
+
+#define WF_HELPER static inline __attribute__((unused))
+
+#ifdef WF_EMULATOR_LINKED
+#define WF_DECLARE_EMULATED(name) void name(const void *arguments);
+#define WF_EMULATED(name) name
+#else
+#define WF_DECLARE_EMULATED(name)
+#define WF_EMULATED(name) 0
+#endif
+
+#define WF_ANYWHERE ((WfRange){0, WF_OPEN_END})
+
+#define WF_PEEK(Type, address, within)                          \
+    __extension__({                                             \
+        Type peeked;                                            \
+        wf_peek(call, &peeked, address, sizeof peeked, within); \
+        peeked;                                                 \
+    })
+
+WF_HELPER int64_t wf_blocks_for(int64_t count, int64_t each)
+{
+    return (count + each - 1) / each;
+}
+
+// Captured scalars --------------------------------------------------------------------------------------------------
+
+WF_HELPER void wf_get_scalar(WfCall *call, void *value, const WfView *view, int64_t bytes, int is_on_device)
+{
+    if (view->base && is_on_device)
+        wf_peek(call, value, view->base, bytes, WF_ANYWHERE);
+    else if (view->base)
+        __builtin_memcpy(value, view->base, (uint64_t)bytes);
+}
+
+// A value that did not change is not stored: the variable may be a constant that the caller passed.
+WF_HELPER void wf_put_scalar(WfCall *call, const void *value, const WfView *view, int64_t bytes, int is_on_device)
+{
+    if (view->base && is_on_device)
+        wf_poke(call, view->base, value, bytes);
+    else if (view->base && __builtin_memcmp(view->base, value, (uint64_t)bytes) != 0)
+        __builtin_memcpy(view->base, value, (uint64_t)bytes);
+}
+
+// Memory ------------------------------------------------------------------------------------------------------------
+
+// The part of `range` from offset `first` up to offset `end` of `base`.
+WF_HELPER WfRange wf_touched(WfRange range, char *base, int64_t first, int64_t end)
+{
+    if (!base || end <= first)
+        return (WfRange){range.begin, range.begin};
+    return (WfRange){base + first > range.begin ? base + first : range.begin,
+                     base + end < range.end ? base + end : range.end};
+}
+
+// Whether none of the first `written` ranges overlaps another. One whose end is unknown counts as its first byte.
+WF_HELPER int wf_are_separate(WfRange *ranges, int written, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (ranges[i].end == WF_OPEN_END)
+            ranges[i].end = ranges[i].begin + 1;
+    for (int i = 0; i < written; i++)
+        for (int j = i + 1; j < count; j++)
+            if (ranges[i].begin < ranges[j].end && ranges[j].begin < ranges[i].end)
+                return 0;
+    return 1;
+}
+
+// Ends the life of an array that lives across kernels, if it has begun.
+WF_HELPER void wf_drop_array(WfCall *call, WfUse *array)
+{
+    if (!array->base)
+        return;
+    wf_release(call, array, 1);
+    wf_unreserve(call, array->base, array->element_bytes);
+}
+
+WF_HELPER char *wf_renew_array(WfCall *call, WfUse *array, int64_t bytes, const char *name)
+{
+    wf_drop_array(call, array);
+    bytes = bytes > 0 ? bytes : 1;
+    char *base = wf_reserve(call, bytes, name);
+    const WfRange range = {base, base + bytes};
+    *array = (WfUse){.name = name,
+                     .base = base,
+                     .range = range,
+                     .touched = range,
+                     .access = WF_READS | WF_WRITES | WF_TEMPORARY,
+                     .element_bytes = bytes};
+    wf_use(call, array, 1);
+    return base;
+}
+
+// Finds room for `count` parts, each with sizes[i] bytes for every block.
+WF_HELPER void wf_share_scratch(WfCall *call, char **starts, const int64_t *sizes, int count, int64_t blocks,
+                                const char *names)
+{
+    enum { ALIGNMENT = 256 };
+    int64_t total = 0;
+    for (int i = 0; i < count; i++)
+        total += wf_blocks_for(sizes[i] * blocks, ALIGNMENT) * ALIGNMENT;
+    char *next = wf_scratch(call, total, names);
+    for (int i = 0; i < count; i++) {
+        starts[i] = next;
+        next += wf_blocks_for(sizes[i] * blocks, ALIGNMENT) * ALIGNMENT;
+    }
+}
+
+// Geometry ----------------------------------------------------------------------------------------------------------
+
+// Lowers `limit` to the blocks that can run at once, and whose scratch fits.
+WF_HELPER int64_t wf_limit_blocks(WfCall *call, WfKernel *kernel, int32_t threads, int64_t limit, const int64_t *sizes,
+                                  int count)
+{
+    int64_t most = wf_resident_blocks(call, kernel, threads), bytes = 0;
+    for (int i = 0; i < count; i++)
+        bytes += sizes[i];
+    if (bytes > 0 && most > wf_scratch_budget(call) / bytes)
+        most = wf_scratch_budget(call) / bytes;
+    return most < 1 ? 1 : most < limit ? most : limit;
+}
+
+WF_HELPER WfGeometry wf_fit_blocks(int64_t count, int32_t threads, int64_t limit)
+{
+    return (WfGeometry){{(uint32_t)(count < limit ? count : limit), 1, 1}, {(uint32_t)threads, 1, 1}};
+}
+
+// The least power of two that covers `count`, or `most`.
+WF_HELPER uint32_t wf_threads_for(int64_t count, uint32_t most)
+{
+    uint32_t threads = 1;
+    while (threads < most && threads < count)
+        threads *= 2;
+    return threads;
+}
+
+// Covers a box of points with blocks of `threads` threads, at most `row` of them along x if the box allows.
+// With a `limit` on blocks, the kernel strides over the grid.
+WF_HELPER WfGeometry wf_fit_points(const int64_t extents[3], int32_t threads, int32_t row, int64_t limit)
+{
+    enum { WARP = 32, BLOCK_MAX_Z = 64, GRID_MAX_Y_OR_Z = 65535 };
+    uint32_t x = wf_threads_for(extents[0], (uint32_t)row);
+    while (x > WARP && wf_blocks_for(extents[0], x) * x > extents[0] + extents[0] / 8)
+        x /= 2;
+    const uint32_t y = wf_threads_for(extents[1], (uint32_t)threads / x), rest = (uint32_t)threads / (x * y);
+    const uint32_t z = wf_threads_for(extents[2], rest < BLOCK_MAX_Z ? rest : BLOCK_MAX_Z);
+    WfGeometry geometry = {{1, 1, 1}, {(uint32_t)threads / (y * z), y, z}};
+    // Whole rows stay together: the outer axes give way first, each to an equal number of turns for its blocks.
+    for (int axis = 0; axis < 3; axis++) {
+        int64_t blocks = wf_blocks_for(extents[axis], geometry.block[axis]);
+        if (limit) {
+            blocks =
+                wf_blocks_for(blocks, wf_blocks_for(blocks, axis && limit > GRID_MAX_Y_OR_Z ? GRID_MAX_Y_OR_Z : limit));
+            limit /= blocks;
+        }
+        geometry.grid[axis] = (uint32_t)blocks;
+    }
+    return geometry;
+}
+
+WF_HELPER int64_t wf_block_count(const WfGeometry *geometry)
+{
+    return (int64_t)geometry->grid[0] * geometry->grid[1] * geometry->grid[2];
+}

@@ -1,0 +1,107 @@
+#include "analyse/dependence.h"
+
+#include "analyse/polynomial.h"
+
+// Beyond this many pairs of accesses to one array, a proof would take longer than it is worth.
+enum { MAX_PAIRS = 1000000 };
+
+typedef struct LoopFacts {
+    const Memory *memory;
+    const IrVar *index;
+    IrVarSet varying;
+} LoopFacts;
+
+static bool is_fixed(const LoopFacts *facts, const IrExpr *expr)
+{
+    return !ir_mentions_any(expr, &facts->varying) && !ir_has_op(expr, IR_LOAD);
+}
+
+// Whether two iterations always have different values of these subscripts.
+static bool keeps_iterations_apart(const LoopFacts *facts, const Subscript *a, const Subscript *b)
+{
+    IrContext *ir = facts->memory->ir;
+    IrExpr *coefficient, *rest;
+    int64_t distance, step;
+    if (!is_fixed(facts, a->stride) || !polynomial_differ_by_constant(ir, a->index, b->index, &distance) ||
+        !polynomial_split(ir, a->index, facts->index, &coefficient, &rest) || !ir_is_integer(coefficient, &step) ||
+        !is_fixed(facts, rest))
+        return false;
+    return step == 0 ? distance != 0 : distance == 0 || (step != -1 && distance % step != 0);
+}
+
+static bool are_independent(const LoopFacts *facts, const Access *a, const Path *left, const Access *b,
+                            const Path *right)
+{
+    if (a->base != b->base || !a->is_direct || !b->is_direct || !is_fixed(facts, a->base) ||
+        !path_has_same_shape(left, right))
+        return false;
+    // A run of bytes may be any length, unless it copies one element.
+    const Access *both[] = {a, b};
+    for (size_t i = 0; i < COUNT_OF(both); i++)
+        if (both[i]->type == IR_VOID && !(left->subscripts.count && both[i]->statement->kind == IR_COPY &&
+                                          both[i]->statement->value == left->subscripts.items[0].stride))
+            return false;
+    for (size_t i = 0; i < left->subscripts.count; i++)
+        if (keeps_iterations_apart(facts, &left->subscripts.items[i], &right->subscripts.items[i]))
+            return true;
+    return false;
+}
+
+static bool must_stay_in_order(const IrStmt *statement)
+{
+    return statement->kind == IR_CALL || statement->kind == IR_PRINT || statement->kind == IR_STOP;
+}
+
+// The accesses to memory that iterations share, each address once.
+static AccessVec shared_accesses(const LoopFacts *facts, const IrStmt *loop)
+{
+    IrContext *ir = facts->memory->ir;
+    IrVarSet own = ir_declared_vars(ir, &loop->body);
+    VEC_EACH (reduction, &loop->reductions)
+        ir_set_add(ir, &own, reduction->var);
+    const AccessVec all = memory_accesses(facts->memory, &loop->body);
+    AccessVec shared = {0};
+    Map seen[2] = {0};
+    VEC_EACH (access, &all) {
+        if (access->base->var && ir_set_has(&own, access->base->var))
+            continue;
+        if (access->is_direct && access->type != IR_VOID) {
+            if (map_get(&seen[access->writes], access->address))
+                continue;
+            map_put(&ir->scratch, &seen[access->writes], access->address, access);
+        }
+        VEC_PUSH(&ir->scratch, &shared, *access);
+    }
+    return shared;
+}
+
+const char *dependence_obstacle(const Memory *memory, const IrStmt *loop)
+{
+    IrContext *ir = memory->ir;
+    if (ir_has_statement(&loop->body, must_stay_in_order))
+        return "it prints, stops or makes a call that was not inlined";
+    LoopFacts facts = {memory, loop->var, ir_changed_vars(ir, &loop->body)};
+    ir_set_add(ir, &facts.varying, loop->var);
+    const AccessVec accesses = shared_accesses(&facts, loop);
+    Path *paths = ARENA_ARRAY(&ir->scratch, Path, accesses.count);
+    for (size_t i = 0; i < accesses.count; i++)
+        paths[i] = address_path(ir, accesses.items[i].address);
+    size_t pairs = 0;
+    for (size_t w = 0; w < accesses.count; w++) {
+        const Access *write = &accesses.items[w];
+        for (size_t i = 0; write->writes && i < accesses.count; i++) {
+            const Access *other = &accesses.items[i];
+            if (!memory_may_overlap(memory, write, other))
+                continue;
+            if (++pairs > MAX_PAIRS)
+                return "it has too many array references to analyse";
+            if (are_independent(&facts, write, &paths[w], other, &paths[i]))
+                continue;
+            if (write->base != other->base)
+                return arena_format(&ir->scratch, "%s and %s may share memory", access_name(write), access_name(other));
+            return arena_format(&ir->scratch, "one iteration may write an element of %s that another uses",
+                                access_name(write));
+        }
+    }
+    return NULL;
+}

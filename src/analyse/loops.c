@@ -1,0 +1,165 @@
+#include "analyse/loops.h"
+
+#include "analyse/dependence.h"
+#include "analyse/flow.h"
+#include "analyse/reduction.h"
+
+// A loop of so few iterations, with no loop inside, is not worth a thread each.
+enum { TINY_TRIP_COUNT = 8 };
+
+typedef struct Classifier {
+    const LoopAnalysis *analysis;
+    Memory memory;
+} Classifier;
+
+// The loops around the one being classified.
+typedef struct Enclosing {
+    const IrStmt *loop;
+    const struct Enclosing *outer;
+} Enclosing;
+
+static bool is_loop(const IrStmt *statement)
+{
+    return statement->kind == IR_LOOP || statement->kind == IR_REPEAT;
+}
+
+bool loop_may_spread(const IrStmt *statement)
+{
+    if (statement->kind != IR_LOOP || statement->mode == IR_SEQUENTIAL)
+        return false;
+    int64_t lower, upper;
+    return statement->mode == IR_PARALLEL || !ir_is_integer(statement->lower, &lower) ||
+           !ir_is_integer(statement->upper, &upper) || upper - TINY_TRIP_COUNT >= lower ||
+           ir_has_statement(&statement->body, is_loop);
+}
+
+bool loops_is_live_after(const LoopAnalysis *analysis, const IrStmt *statement, const IrVar *var)
+{
+    const Flow flow = flow_from_statement(analysis->ir, analysis->body, statement, var);
+    return flow.is_read || (flow.reaches_end && ir_set_has(analysis->returned, var));
+}
+
+static const char *name_of_scalar(const IrVar *var)
+{
+    return var->name ? var->name : "a temporary";
+}
+
+static void privatise(IrContext *ir, IrStmt *loop, const IrVarSet *scalars)
+{
+    const IrBlock body = loop->body;
+    loop->body = (IrBlock){0};
+    const IrBuilder builder = {ir, &loop->body, loop->location};
+    Map renamed = {0};
+    VEC_EACH (var, &scalars->vars) {
+        IrExpr *initial = flow_from_start(ir, &body, *var).is_read ? ir_read(ir, *var) : NULL;
+        IrVar *own = ir_declare(&builder, ir_scalar(ir, (*var)->type, (*var)->name), initial)->var;
+        map_put(&ir->scratch, &renamed, *var, own);
+    }
+    ir_rename(ir, &body, &renamed);
+    ir_append_block(&builder, &body);
+}
+
+static bool depends_on_itself(IrContext *ir, const IrStmt *loop, const IrVar *var)
+{
+    const IrBlock statements = ir_statements(ir, &loop->body);
+    VEC_EACH (statement, &statements)
+        if ((*statement)->kind == IR_ASSIGN && (*statement)->var == var && ir_mentions((*statement)->value, var))
+            return true;
+    return false;
+}
+
+// The loops of a collapsed nest share the reductions of the outermost.
+static const IrReduction *declared_reduction(const Enclosing *enclosing, const IrVar *var)
+{
+    const Location location = enclosing->loop->location;
+    for (; enclosing && enclosing->loop->location.line == location.line &&
+           enclosing->loop->location.column == location.column && enclosing->loop->location.file == location.file;
+         enclosing = enclosing->outer) {
+        const IrReduction *reduction = reduction_find(&enclosing->loop->reductions, var);
+        if (reduction)
+            return reduction;
+    }
+    return NULL;
+}
+
+// Returns the obstacle that a scalar which outlives an iteration puts in the way of spreading the loop, or NULL.
+static const char *settle_scalar(const LoopAnalysis *analysis, IrStmt *loop, const Enclosing *enclosing, IrVar *var,
+                                 IrVarSet *privates)
+{
+    IrContext *ir = analysis->ir;
+    const IrReduction *declared = declared_reduction(enclosing, var);
+    if (declared) {
+        if (!reduction_find(&loop->reductions, var))
+            VEC_PUSH(&ir->arena, &loop->reductions, *declared);
+        return NULL;
+    }
+    const Flow flow = flow_from_start(ir, &loop->body, var);
+    IrReduction inferred;
+    if (flow.is_read && reduction_infer(ir, loop, var, &inferred)) {
+        VEC_PUSH(&ir->arena, &loop->reductions, inferred);
+        return NULL;
+    }
+    const bool is_live = loops_is_live_after(analysis, loop, var);
+    if (!is_live)
+        ir_set_add(ir, privates, var);
+    if (loop->mode != IR_AUTO) {
+        if (!flow.is_read || !is_live || !depends_on_itself(ir, loop, var))
+            return NULL;
+        diag_warning(analysis->diagnostics, loop->location,
+                     "this loop runs on one thread: it passes '%s' from one iteration to the next, and not as a "
+                     "reduction",
+                     name_of_scalar(var));
+    }
+    if (flow.is_read)
+        return arena_format(&ir->scratch, "it passes %s from one iteration to the next", name_of_scalar(var));
+    if (is_live && flow.reaches_end)
+        return arena_format(&ir->scratch, "only some iterations set %s, which is read afterwards", name_of_scalar(var));
+    return NULL;
+}
+
+static const char *find_obstacle(const Classifier *classifier, IrStmt *loop, const Enclosing *enclosing)
+{
+    const LoopAnalysis *analysis = classifier->analysis;
+    IrContext *ir = analysis->ir;
+    if (ir_jumps_out(ir, &loop->body))
+        return "it may be left early";
+    if (loop->mode == IR_AUTO && !analysis->spreads_auto)
+        return "no directive asks for it";
+    const char *obstacle = loop->mode == IR_AUTO ? dependence_obstacle(&classifier->memory, loop) : NULL;
+    const IrVarSet changed = ir_changed_vars(ir, &loop->body), own = ir_declared_vars(ir, &loop->body);
+    IrVarSet privates = {0};
+    VEC_EACH (var, &changed.vars)
+        if (!obstacle && (*var)->kind == IR_SCALAR && !ir_set_has(&own, *var))
+            obstacle = settle_scalar(analysis, loop, enclosing, *var, &privates);
+    if (!obstacle && privates.vars.count)
+        privatise(ir, loop, &privates);
+    return obstacle;
+}
+
+static void classify_block(Classifier *classifier, const IrBlock *block, const Enclosing *outer, bool is_in_parallel)
+{
+    VEC_EACH (each, block) {
+        IrStmt *statement = *each;
+        const bool is_candidate = statement->kind == IR_LOOP && statement->mode != IR_SEQUENTIAL;
+        const Enclosing enclosing = {statement, outer};
+        classify_block(classifier, &statement->body, is_candidate ? &enclosing : outer,
+                       is_in_parallel || (is_candidate && statement->mode == IR_PARALLEL));
+        classify_block(classifier, &statement->otherwise, outer, is_in_parallel);
+        if (!is_candidate)
+            continue;
+        const char *obstacle = find_obstacle(classifier, statement, &enclosing);
+        if (obstacle && (!is_in_parallel || statement->mode == IR_PARALLEL))
+            remark_not_done(classifier->analysis->remarks, REMARK_LOOPS, statement->location,
+                            "loop not spread over threads: %s", obstacle);
+        if (obstacle)
+            statement->mode = IR_SEQUENTIAL;
+        else if (statement->mode == IR_AUTO)
+            statement->mode = IR_ELEMENTWISE;
+    }
+}
+
+void loops_classify(const LoopAnalysis *analysis)
+{
+    Classifier classifier = {analysis, memory_of(analysis->ir, analysis->roots, analysis->body)};
+    classify_block(&classifier, analysis->body, NULL, false);
+}

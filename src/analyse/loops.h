@@ -1,0 +1,25 @@
+// analyse/loops.h: deciding which loops may be spread over threads, and what that means for their scalars.
+#pragma once
+#include "analyse/memory.h"
+#include "base/remarks.h"
+
+typedef struct LoopAnalysis {
+    IrContext *ir;
+    const Roots *roots;
+    const IrBlock *body;      // of the whole region
+    const IrVarSet *returned; // the scalars whose last value the host sees
+    bool spreads_auto;
+    Remarks *remarks;
+    Diagnostics *diagnostics;
+} LoopAnalysis;
+
+// Afterwards no loop is IR_AUTO: those proved independent are IR_ELEMENTWISE, and the rest IR_SEQUENTIAL.
+// In a loop that may be spread, a scalar that is only accumulated is among the loop's reductions, and any other that
+// the body sets is declared inside it unless it is read afterwards.
+void loops_classify(const LoopAnalysis *analysis);
+
+// Whether the value that `statement` leaves in `var` may be needed.
+bool loops_is_live_after(const LoopAnalysis *analysis, const IrStmt *statement, const IrVar *var);
+
+// A loop that has more to it than a few elements of array syntax, and may be spread.
+bool loop_may_spread(const IrStmt *statement);

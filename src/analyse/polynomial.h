@@ -1,0 +1,33 @@
+// analyse/polynomial.h: integer expressions as sums of products, so that `(i + 1) - 1` and `i` compare equal.
+//
+// Whatever is not a sum, a product or a widening is an atom. Arithmetic is in 64 bits: Fortran forbids overflow.
+#pragma once
+#include "ir/walk.h"
+
+enum { POLYNOMIAL_MAX_FACTORS = 5, POLYNOMIAL_MAX_TERMS = 48 };
+
+typedef struct Term {
+    int64_t coefficient;
+    int factor_count;
+    IrExpr *factors[POLYNOMIAL_MAX_FACTORS]; // atoms, by id
+} Term;
+
+typedef struct Polynomial {
+    int64_t constant;
+    int term_count;
+    Term terms[POLYNOMIAL_MAX_TERMS]; // by their factors
+} Polynomial;
+
+Polynomial polynomial_of(IrExpr *expr);
+// IR_I64 expressions, the same for equal polynomials. The constant is added last.
+IrExpr *polynomial_term_expr(IrContext *ir, const Term *term);
+IrExpr *polynomial_expr(IrContext *ir, const Polynomial *polynomial);
+IrExpr *polynomial_normal_form(IrContext *ir, IrExpr *expr);
+// The normal form, worked out in the integer `type`, which must be able to hold the value.
+IrExpr *polynomial_narrow(IrContext *ir, IrExpr *expr, IrType type);
+
+// Whether left - right is a constant, which then goes to `difference`.
+bool polynomial_differ_by_constant(IrContext *ir, IrExpr *left, IrExpr *right, int64_t *difference);
+
+// Writes `expr` as coefficient * var + rest, both IR_I64 and free of `var`, if it can.
+bool polynomial_split(IrContext *ir, IrExpr *expr, const IrVar *var, IrExpr **coefficient, IrExpr **rest);

@@ -1,0 +1,144 @@
+#include "plan/plan.h"
+
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "print/print.h"
+#include "schedule/schedule.h"
+#include "storage/storage.h"
+
+struct Plan {
+    VEC(KernelSummary) kernels;
+    const char *device_code, *host_code;
+};
+
+typedef struct Planner {
+    Schedule schedule;
+    const PlanOptions *options;
+} Planner;
+
+static void inspect(const Planner *planner, const char *stage, const IrBlock *block)
+{
+    const Schedule *schedule = &planner->schedule;
+    if (planner->options->dump) {
+        Text text = {0};
+        ir_print_block(&text, block);
+        fprintf(planner->options->dump, "== %s: %s\n%s\n", schedule->region->symbol, stage, text_string(&text));
+        text_free(&text);
+    }
+    const char *fault = planner->options->verifies ? ir_verify_block(schedule->ir, block) : NULL;
+    if (fault)
+        diag_error(schedule->diagnostics, schedule->region->location, "internal error in %s: %s", stage, fault);
+}
+
+static void finish_kernel(const Planner *planner, Schedule *schedule, Launch *launch, Kernel *kernel)
+{
+    if (!kernel)
+        return;
+    storage_place_objects(schedule, launch, kernel);
+    storage_choose_arguments(schedule, launch, kernel);
+    inspect(planner, kernel->name, &kernel->body);
+}
+
+static void run_passes(Planner *planner)
+{
+    static const struct {
+        const char *name;
+        void (*run)(Schedule *);
+    } passes[] = {
+        {"outlining", schedule_outlined_procedures},    {"optimising", schedule_optimise},
+        {"binding variables", schedule_bind_variables}, {"hoisting loads", schedule_hoist_loads},
+        {"classifying loops", schedule_classify_loops}, {"scheduling launches", schedule_launches},
+    };
+    Schedule *schedule = &planner->schedule;
+    inspect(planner, "inlining", &schedule->body);
+    for (size_t i = 0; i < COUNT_OF(passes); i++) {
+        passes[i].run(schedule);
+        inspect(planner, passes[i].name, schedule->launches.count ? &schedule->host : &schedule->body);
+    }
+    VEC_EACH (launch, &schedule->launches) {
+        finish_kernel(planner, schedule, *launch, (*launch)->kernel);
+        finish_kernel(planner, schedule, *launch, (*launch)->combine);
+    }
+}
+
+static const char *print_code(const Schedule *schedule, void (*print)(const Schedule *, Text *))
+{
+    Text text = {0};
+    print(schedule, &text);
+    const char *code = arena_string(&schedule->ir->arena, text_string(&text), text.length);
+    text_free(&text);
+    return code;
+}
+
+static Plan *make_plan(const Schedule *schedule)
+{
+    static const char *const shapes[] = {
+        [KERNEL_FLAT] = "flat", [KERNEL_TEAMS] = "teams", [KERNEL_SERIAL] = "serial", [KERNEL_COMBINE] = "combine"};
+    Arena *arena = &schedule->ir->arena;
+    Plan *plan = ARENA_NEW(arena, Plan);
+    VEC_EACH (launch, &schedule->launches) {
+        const Kernel *kernels[] = {(*launch)->kernel, (*launch)->combine};
+        for (size_t i = 0; i < COUNT_OF(kernels) && kernels[i] && !(*launch)->is_for_cpu; i++)
+            VEC_PUSH(arena, &plan->kernels,
+                     (KernelSummary){kernels[i]->name, schedule->region->procedure, schedule->region->location,
+                                     shapes[kernels[i]->shape], (*launch)->is_fallback});
+    }
+    plan->device_code = print_code(schedule, print_device_code);
+    plan->host_code = print_code(schedule, print_host_code);
+    return plan;
+}
+
+Plan *plan_region(const Program *program, const IrRegion *region, const PlanOptions *options, Diagnostics *diagnostics)
+{
+    IrContext *ir = program->ir;
+    const int errors_before = diagnostics->error_count;
+    Remarks remarks = {.arena = &ir->scratch};
+    Inlined inlined;
+    Plan *plan = NULL;
+    remark_done(&remarks, REMARK_LOOPS, region->location, "generating GPU and CPU code for this region of %s",
+                region->procedure);
+    if (inline_region(program, region, &inlined, &remarks, diagnostics)) {
+        Planner planner = {{.ir = ir,
+                            .program = program,
+                            .region = region,
+                            .remarks = &remarks,
+                            .diagnostics = diagnostics,
+                            .body = inlined.body,
+                            .outlined = inlined.outlined,
+                            .asked_gangs = ir_scalar(ir, IR_I64, name_of("gangs")),
+                            .asked_threads = ir_scalar(ir, IR_I64, name_of("threads")),
+                            .log = ir_scalar(ir, IR_PTR, name_of("log"))},
+                           options};
+        hardware_init(ir, &planner.schedule.hardware);
+        run_passes(&planner);
+        if (diagnostics->error_count == errors_before)
+            plan = make_plan(&planner.schedule);
+    }
+    if (plan && diagnostics->stream)
+        remarks_print(&remarks, diagnostics->stream, region->location.file, options->info, options->negative_info);
+    arena_free(&ir->scratch);
+    return plan;
+}
+
+size_t plan_kernel_count(const Plan *plan)
+{
+    return plan->kernels.count;
+}
+
+KernelSummary plan_kernel_summary(const Plan *plan, size_t index)
+{
+    return plan->kernels.items[index];
+}
+
+void plan_print_module(Plan *const *plans, size_t count, const char *module_symbol, Text *device, Text *host)
+{
+    text_add(device, "#include \"abi/device.h\"\n\n");
+    text_format(host,
+                "#include \"abi/device.h\"\n#include \"abi/launcher.h\"\n\n"
+                "#define WF_MODULE %s\nextern WfModule WF_MODULE;\n\n",
+                module_symbol);
+    for (size_t i = 0; i < count; i++) {
+        text_add(device, plans[i]->device_code);
+        text_add(host, plans[i]->host_code);
+    }
+}

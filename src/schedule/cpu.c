@@ -1,0 +1,66 @@
+#include "schedule/shapes.h"
+
+#include "schedule/reduce.h"
+
+// Waking a core costs about as much as this many iterations of a body with no loop in it.
+enum { LIGHT_ITERATIONS_PER_TASK = 2048 };
+
+static bool is_costly(const IrStmt *statement)
+{
+    return statement->kind == IR_LOOP || statement->kind == IR_REPEAT || statement->kind == IR_CALL;
+}
+
+// Emits the task's run of iterations as rows, so that the innermost loop stays a plain one that can be vectorised.
+static void emit_share(const Schedule *schedule, const IrBuilder *builder, const Nest *nest)
+{
+    IrContext *ir = builder->ir;
+    const size_t outer = nest->loops.count - 1;
+    const IndexRange *inner = &nest->loops.items[outer];
+    IrExpr *one = ir_i64(ir, 1), *total = nest_count(ir, nest, 0, nest->loops.count),
+           *width = index_range_count(ir, inner);
+    IrExpr *tasks = ir_convert(ir, IR_I64, ir_read(ir, schedule->hardware.grid_size[0]));
+    IrExpr *share = ir_let(
+        builder, ir_binary(ir, IR_ADD, ir_binary(ir, IR_DIVIDE, ir_binary(ir, IR_SUBTRACT, total, one), tasks), one));
+    IrExpr *begin = ir_let(builder, ir_binary(ir, IR_MULTIPLY, share, hardware_block_rank(schedule)));
+    IrExpr *last = ir_let(
+        builder, ir_binary(ir, IR_SUBTRACT, ir_binary(ir, IR_MIN, ir_binary(ir, IR_ADD, begin, share), total), one));
+
+    const IrBuilder has_work = ir_into(builder, &ir_if(builder, ir_binary(ir, IR_LESS_EQUAL, begin, last))->body);
+    IrStmt *rows = ir_loop(&has_work, IR_SEQUENTIAL, ir_binary(ir, IR_DIVIDE, begin, width),
+                           ir_binary(ir, IR_DIVIDE, last, width));
+    const IrBuilder in_row = ir_into(builder, &rows->body);
+    nest_declare_indices(&in_row, nest, 0, outer, ir_read(ir, rows->var));
+    IrExpr *row_start = ir_let(&in_row, ir_binary(ir, IR_MULTIPLY, ir_read(ir, rows->var), width));
+    IrExpr *from = ir_binary(ir, IR_MAX, ir_binary(ir, IR_SUBTRACT, begin, row_start), ir_i64(ir, 0));
+    IrExpr *to =
+        ir_binary(ir, IR_MIN, ir_binary(ir, IR_SUBTRACT, last, row_start), ir_binary(ir, IR_SUBTRACT, width, one));
+    const IrType type = inner->index->type;
+    ir_emit(&in_row, (IrStmt){.kind = IR_LOOP,
+                              .var = inner->index,
+                              .lower = ir_binary(ir, IR_ADD, ir_convert(ir, type, from), inner->lower),
+                              .upper = ir_binary(ir, IR_ADD, ir_convert(ir, type, to), inner->lower),
+                              .body = nest->body});
+}
+
+Launch *schedule_cpu(Version *version, Nest *nest)
+{
+    Schedule *schedule = version->schedule;
+    IrContext *ir = schedule->ir;
+    Launch *launch = launch_new(schedule, nest->loops.count ? KERNEL_FLAT : KERNEL_SERIAL, nest->location, true);
+    nest_make_sequential(ir, &nest->body);
+    schedule_answer_as_one_thread(ir, &nest->body);
+    const int64_t grain = nest->is_pinned || ir_has_statement(&nest->body, is_costly) ? 1 : LIGHT_ITERATIONS_PER_TASK;
+    IrExpr *total = nest_count(ir, nest, 0, nest->loops.count);
+    launch->extents[0] =
+        ir_binary(ir, IR_DIVIDE, ir_binary(ir, IR_ADD, total, ir_i64(ir, grain - 1)), ir_i64(ir, grain));
+    launch->max_blocks = INT32_MAX;
+
+    const IrBuilder builder = {ir, &launch->kernel->body, nest->location};
+    reduce_start(&builder, &nest->reductions);
+    if (nest->loops.count)
+        emit_share(schedule, &builder, nest);
+    else
+        ir_append_block(&builder, &nest->body);
+    reduce_finish(schedule, launch, &builder, &nest->reductions, false);
+    return launch;
+}

@@ -1,0 +1,41 @@
+// schedule/fusion.h: what fuse.c, which proves a fusion safe, shares with recompute.c, which carries it out.
+#pragma once
+#include "schedule/fuse.h"
+
+// A reference to an element of a private array.
+typedef struct Element {
+    IrVar *array;
+    IrType type;
+    IrExpr *address;
+    Path path;
+    IrExpr *key; // an expression that is the same for references with equal subscripts and strides
+} Element;
+
+// An inner nest.
+typedef struct Stage {
+    Nest nest;
+    VEC(Element) outputs; // each subscript is an index plus an offset, or no index at all; no two can meet
+    AccessVec shared;     // its accesses to memory other than the private arrays
+    bool has_effect;      // beyond its outputs
+} Stage;
+
+struct Fusion {
+    const Memory *memory;
+    const Nest *outer;
+    IrVarSet varying; // in the outer nest
+    IrVarSet arrays;
+    IrBlock preamble;
+    VEC(Stage) stages;
+    FusionResult result;
+    size_t earliest_producer; // of the stages that expansions have run so far
+    IrVarSet unwritten;       // the arrays that are read where nothing wrote them
+};
+
+// Records the first obstacle, and returns false.
+bool fusion_refuse(Fusion *fusion, Location where, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void fusion_require(Fusion *fusion, IrExpr *fact);
+// Whether `address` is in a private array; if so, describes it.
+bool fusion_element_at(const Fusion *fusion, IrExpr *address, IrType type, Element *element);
+// Whether the two differ in a component, or in a subscript that is the same in all iterations.
+bool fusion_elements_are_disjoint(const Fusion *fusion, const Element *a, const Element *b);
+const char *fusion_array_name(const IrVar *array);

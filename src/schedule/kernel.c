@@ -1,0 +1,75 @@
+#include "schedule/kernel.h"
+
+Kernel *kernel_new(Schedule *schedule, Name name, KernelShape shape, int threads)
+{
+    Kernel *kernel = ARENA_NEW(&schedule->ir->scratch, Kernel);
+    *kernel = (Kernel){.name = name, .shape = shape, .threads = threads};
+    return kernel;
+}
+
+Launch *launch_new(Schedule *schedule, KernelShape shape, Location location, bool is_for_cpu)
+{
+    IrContext *ir = schedule->ir;
+    const Name name = name_of(arena_format(&ir->scratch, "%s_%zu", schedule->region->symbol, schedule->launches.count));
+    IrExpr *one = ir_i64(ir, 1);
+    Launch *launch = ARENA_NEW(&ir->scratch, Launch);
+    *launch = (Launch){.location = location,
+                       .is_for_cpu = is_for_cpu,
+                       .kernel = kernel_new(schedule, name, shape, 1),
+                       .extents = {one, one, one},
+                       .row_threads = 1,
+                       .blocks = ir_scalar(ir, IR_I64, name_of("blocks"))};
+    VEC_PUSH(&ir->scratch, &schedule->launches, launch);
+    return launch;
+}
+
+IrExpr *launch_add_scratch(Schedule *schedule, Launch *launch, IrExpr *bytes, const char *name)
+{
+    IrContext *ir = schedule->ir;
+    VEC_PUSH(&ir->scratch, &launch->scratch, (ScratchPart){ir_scalar(ir, IR_PTR, name_of(name)), bytes, name});
+    return ir_read(ir, VEC_LAST(&launch->scratch).start);
+}
+
+void hardware_init(IrContext *ir, Hardware *hardware)
+{
+    IrVar **families[] = {hardware->thread, hardware->block, hardware->block_size, hardware->grid_size};
+    for (size_t family = 0; family < COUNT_OF(families); family++)
+        for (int axis = 0; axis < AXIS_COUNT; axis++) {
+            families[family][axis] = ir_scalar(ir, IR_I32, NULL);
+            ir_set_add(ir, &hardware->all, families[family][axis]);
+        }
+}
+
+static IrExpr *rank_in(IrContext *ir, IrType type, IrVar *const *position, IrVar *const *size)
+{
+    IrExpr *rank = ir_zero(ir, type);
+    for (int axis = AXIS_COUNT - 1; axis >= 0; axis--) {
+        rank = ir_binary(ir, IR_MULTIPLY, rank, ir_convert(ir, type, ir_read(ir, size[axis])));
+        rank = ir_binary(ir, IR_ADD, rank, ir_convert(ir, type, ir_read(ir, position[axis])));
+    }
+    return rank;
+}
+
+IrExpr *hardware_thread_rank(const Schedule *schedule)
+{
+    return rank_in(schedule->ir, IR_I32, schedule->hardware.thread, schedule->hardware.block_size);
+}
+
+IrExpr *hardware_block_rank(const Schedule *schedule)
+{
+    return rank_in(schedule->ir, IR_I64, schedule->hardware.block, schedule->hardware.grid_size);
+}
+
+void kernel_emit_barrier(const IrBuilder *builder)
+{
+    const Name barrier = name_of(BARRIER_CALLEE);
+    if (!builder->block->count || VEC_LAST(builder->block)->callee != barrier)
+        ir_emit(builder, (IrStmt){.kind = IR_CALL, .callee = barrier});
+}
+
+IrExpr *kernel_declare_shared(Kernel *kernel, const IrBuilder *builder, int64_t bytes)
+{
+    IrVar *object = ir_declare(builder, ir_object(builder->ir, NULL), ir_i64(builder->ir, bytes))->var;
+    ir_set_add(builder->ir, &kernel->team_objects, object);
+    return ir_address(builder->ir, object);
+}

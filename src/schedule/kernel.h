@@ -1,0 +1,143 @@
+// schedule/kernel.h: what scheduling makes of a region: a program for the host, and the kernels that it launches.
+//
+// A kernel's body is plain IR for one thread, which finds its work through the Hardware variables. On the CPU a block
+// is a task, and has one thread.
+#pragma once
+#include "analyse/loops.h"
+#include "inline/inline.h"
+
+enum {
+    AXIS_COUNT = 3,
+    WARP_THREADS = 32,
+    // Larger private arrays go to scratch, so that none can overflow a stack.
+    LOCAL_ARRAY_MAX_BYTES = 512,
+};
+
+// The callee of an IR_CALL that waits for every thread of the block.
+#define BARRIER_CALLEE "wf_barrier"
+
+typedef enum KernelShape {
+    KERNEL_FLAT,    // a thread runs whole iterations
+    KERNEL_TEAMS,   // a block runs an iteration, and shares out its inner loops
+    KERNEL_SERIAL,  // one thread
+    KERNEL_COMBINE, // joins the blocks' partial results of a reduction
+} KernelShape;
+
+// A scalar of the kernel that starts with a value which the launcher works out.
+typedef struct Argument {
+    IrVar *var;
+    IrExpr *value;
+} Argument;
+
+typedef struct Kernel {
+    Name name;
+    KernelShape shape;
+    int threads; // in a block
+    IrBlock body;
+    IrVarSet team_objects; // declared once for the block, rather than for each thread
+    // Set by the storage stage.
+    IrVarSet shared_objects; // those of them that are in shared memory
+    IrVarSet read_only;      // pointers to memory that nothing writes while it runs
+    VEC(Argument) arguments;
+} Kernel;
+
+// Memory that each block has to itself.
+typedef struct ScratchPart {
+    IrVar *start; // set by the launcher; block b's share is `bytes` * b further on
+    IrExpr *bytes;
+    const char *name;
+} ScratchPart;
+
+// A pointer or allocatable component that a kernel follows. See WfReach.
+typedef struct Reach {
+    const IrExpr *descriptor;
+    int64_t offset, repeat, step;
+    bool writes;
+    VEC(struct Reach *) children;
+} Reach;
+
+// A root that a launch touches. See WfUse.
+typedef struct Use {
+    const Root *root;
+    bool writes;
+    IrExpr *first_byte, *end_byte; // offsets that bound all accesses, or NULL
+    int64_t element_bytes;         // between the parents of `reach`; 0 if the root's own element size will do
+    Reach reach;                   // only its children count
+} Use;
+
+typedef VEC(Use) UseVec;
+
+typedef struct Launch {
+    Location location;
+    bool is_for_cpu;
+    bool is_fallback;        // runs only when a faster launch's facts do not hold
+    bool roots_are_separate; // is one of its facts
+    Kernel *kernel;
+    Kernel *combine;             // NULL without reductions
+    IrExpr *extents[AXIS_COUNT]; // IR_I64: the threads wanted along each axis; blocks, for teams and on the CPU
+    int row_threads;             // the most threads of a block worth having along x
+    int64_t max_blocks;          // 0 if there must be a thread for each point
+    IrVar *blocks;               // IR_I64, set by the launcher: how many there are
+    VEC(ScratchPart) scratch;
+    bool has_private_scratch; // so it launches no more blocks than can run at once
+    UseVec uses;
+    bool writes_anywhere; // through pointers that it loads
+} Launch;
+
+// What an IR_CALL in the host's program stands for.
+typedef struct HostAction {
+    Launch *launch;
+    UseVec must_be_separate; // otherwise: the call's `var` becomes whether none that is written overlaps another
+} HostAction;
+
+typedef struct Hardware {
+    IrVar *thread[AXIS_COUNT], *block[AXIS_COUNT], *block_size[AXIS_COUNT], *grid_size[AXIS_COUNT]; // IR_I32
+    IrVarSet all;
+} Hardware;
+
+// A load that has one value throughout the region, which the launcher reads first.
+typedef struct Hoisted {
+    IrVar *var;
+    IrExpr *load;
+} Hoisted;
+
+typedef struct CapturedScalar {
+    const IrCapture *capture;
+    bool is_on_device; // its value is the device's copy if there is one
+} CapturedScalar;
+
+typedef struct Schedule {
+    IrContext *ir;
+    const Program *program;
+    const IrRegion *region;
+    Remarks *remarks;
+    Diagnostics *diagnostics;
+    IrBlock body;
+    IrProcedureVec outlined;
+    Roots roots;
+    VEC(Hoisted) hoisted;
+    VEC(CapturedScalar) scalars;
+    IrVarSet returned; // the captured scalars whose last value goes back
+    Hardware hardware;
+    IrVar *asked_gangs, *asked_threads; // IR_I64, set by the launcher; 0 if the user did not say
+    IrVar *log;                         // IR_PTR, set by the launcher
+    // The launcher's own program. A load is a wf_peek, a store a wf_poke, and the IR_DECLARE of an object reserves it.
+    IrBlock host;
+    Map actions; // HostAction by statement
+    VEC(Launch *) launches;
+    bool launches_repeatedly; // so data that is not present had better stay on the device in between
+} Schedule;
+
+// Adds a launch whose kernel has one thread and no body yet.
+Launch *launch_new(Schedule *schedule, KernelShape shape, Location location, bool is_for_cpu);
+Kernel *kernel_new(Schedule *schedule, Name name, KernelShape shape, int threads);
+// Adds a scratch part, and returns its start.
+IrExpr *launch_add_scratch(Schedule *schedule, Launch *launch, IrExpr *bytes, const char *name);
+
+void hardware_init(IrContext *ir, Hardware *hardware);
+// Numbers from 0 that run along x first: IR_I32 within the block, and IR_I64 within the grid.
+IrExpr *hardware_thread_rank(const Schedule *schedule);
+IrExpr *hardware_block_rank(const Schedule *schedule);
+void kernel_emit_barrier(const IrBuilder *builder);
+// Declares memory of the block, and returns its address.
+IrExpr *kernel_declare_shared(Kernel *kernel, const IrBuilder *builder, int64_t bytes);

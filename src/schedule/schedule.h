@@ -1,0 +1,21 @@
+// schedule/schedule.h: the passes that turn an inlined region into launches, in the order they run.
+// Each reports what it cannot do through the schedule's diagnostics.
+#pragma once
+#include "schedule/kernel.h"
+
+// Decides what each captured scalar is, and gives every piece of host memory a root.
+void schedule_bind_variables(Schedule *schedule);
+// Prepares the procedures that are still called: they run in order, and get static memory through parameters.
+void schedule_outlined_procedures(Schedule *schedule);
+// Moves integer and descriptor loads that nothing in the region can change to the launcher. A path such as `g%dx` then
+// is an array like any other, and `g%ni` a bound that the launcher knows.
+void schedule_hoist_loads(Schedule *schedule);
+// Decides which loops may be spread, and which scalars go back to the host.
+void schedule_classify_loops(Schedule *schedule);
+// Builds the host's program: a launch for each outermost nest, and for each run of statements between them.
+void schedule_launches(Schedule *schedule);
+
+// The analysis of the whole region's loops.
+LoopAnalysis schedule_loop_analysis(Schedule *schedule);
+// Cleans up the region, keeping every captured scalar that could go back.
+void schedule_optimise(Schedule *schedule);

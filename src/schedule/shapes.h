@@ -1,0 +1,26 @@
+// schedule/shapes.h: the ways to run a nest. Each takes over the nest's statements and returns a new launch.
+#pragma once
+#include "schedule/fuse.h"
+
+// What one version of a nest's kernels may assume.
+typedef struct Version {
+    Schedule *schedule;
+    Memory memory;
+    Remarks *remarks; // NULL in all versions but the one that is described
+    IrExpr *facts;    // IR_BOOL: what the launcher must check first. NULL if there is no other version to fall back on.
+} Version;
+
+// A thread for each iteration, or for a few neighbouring rows of them. With `fused` not NULL, the nest is its nest.
+Launch *schedule_flat(Version *version, Nest *nest, const FusedNest *fused);
+
+// A block for each iteration. Its threads share out the inner loops, work out the scalars between them each for
+// itself, and leave other statements to the first thread. This can run any nest.
+Launch *schedule_teams(Version *version, Nest *nest);
+
+// An equal run of iterations for each core.
+Launch *schedule_cpu(Version *version, Nest *nest);
+
+// Answers the inquiries about threads for code that has a team's first thread to itself.
+void schedule_answer_as_one_thread(IrContext *ir, const IrBlock *block);
+// Says of each loop left in the block that it runs in order.
+void schedule_remark_sequential(const Version *version, const IrBlock *block);

@@ -1,0 +1,261 @@
+#include "schedule/shapes.h"
+
+#include "analyse/flow.h"
+#include "analyse/reduction.h"
+#include "schedule/reduce.h"
+
+enum { TEAM_THREADS = 256, TEAMS_MAX_BLOCKS = 1 << 20 };
+
+// All threads of a block follow the same path outside shared loops, and hold the same scalars there.
+typedef struct Team {
+    Version *version;
+    const Nest *nest;
+    Kernel *kernel;
+    IrExpr *rank, *size; // IR_I32: of this thread, and of those that take part in loops
+} Team;
+
+// A scalar that some threads set and all need.
+typedef struct Broadcast {
+    IrVar *var;
+    IrExpr *cell;
+} Broadcast;
+
+typedef VEC(Broadcast) BroadcastVec;
+
+static void answer_thread_inquiries(IrContext *ir, const IrBlock *block, IrExpr *number, IrExpr *count)
+{
+    Map answers = {0};
+    map_put(&ir->scratch, &answers, ir_inquiry(ir, IR_THREAD_NUMBER), number);
+    map_put(&ir->scratch, &answers, ir_inquiry(ir, IR_THREAD_COUNT), count);
+    ir_substitute_block(ir, block, &answers);
+}
+
+void schedule_answer_as_one_thread(IrContext *ir, const IrBlock *block)
+{
+    answer_thread_inquiries(ir, block, ir_zero(ir, IR_I32), ir_integer(ir, IR_I32, 1));
+}
+
+void schedule_remark_sequential(const Version *version, const IrBlock *block)
+{
+    IrContext *ir = version->schedule->ir;
+    const IrBlock statements = ir_statements(ir, block);
+    VEC_EACH (statement, &statements)
+        if ((*statement)->kind == IR_LOOP && (*statement)->text)
+            remark_done(version->remarks, REMARK_LOOPS, (*statement)->location, "%s sequential in each thread",
+                        nest_describe_loop(ir, *statement));
+}
+
+static bool has_array_reduction(const IrStmt *statement)
+{
+    VEC_EACH (reduction, &statement->reductions)
+        if (reduction->target)
+            return true;
+    return false;
+}
+
+static bool may_be_shared_out(const IrStmt *statement)
+{
+    return loop_may_spread(statement) && !has_array_reduction(statement);
+}
+
+// The scalars that `statement` sets for the code after it, each with a cell of shared memory.
+static BroadcastVec declare_broadcasts(const Team *team, const IrBuilder *builder, IrStmt *statement,
+                                       const IrReductionVec *reduced)
+{
+    IrContext *ir = builder->ir;
+    const IrVarSet changed = ir_changed_vars(ir, &IR_BLOCK_OF(statement));
+    const IrVarSet own = ir_declared_vars(ir, &IR_BLOCK_OF(statement));
+    BroadcastVec broadcasts = {0};
+    VEC_EACH (var, &changed.vars) {
+        if ((*var)->kind != IR_SCALAR || ir_set_has(&own, *var) || reduction_find(reduced, *var))
+            continue;
+        const Flow flow = flow_from_statement(ir, &team->nest->body, statement, *var);
+        if (flow.is_read || (flow.reaches_end && reduction_find(&team->nest->reductions, *var)))
+            VEC_PUSH(&ir->scratch, &broadcasts,
+                     (Broadcast){*var, kernel_declare_shared(team->kernel, builder, ir_type_bytes((*var)->type))});
+    }
+    return broadcasts;
+}
+
+static IrBuilder on_first_thread(const Team *team, const IrBuilder *builder)
+{
+    IrContext *ir = builder->ir;
+    return ir_into(builder, &ir_if(builder, ir_binary(ir, IR_EQUAL, team->rank, ir_zero(ir, IR_I32)))->body);
+}
+
+static void send(const IrBuilder *builder, const BroadcastVec *broadcasts)
+{
+    VEC_EACH (broadcast, broadcasts)
+        ir_store(builder, broadcast->cell, ir_read(builder->ir, broadcast->var));
+}
+
+static void receive(const IrBuilder *builder, const BroadcastVec *broadcasts)
+{
+    kernel_emit_barrier(builder);
+    VEC_EACH (broadcast, broadcasts)
+        ir_assign(builder, broadcast->var, ir_load(builder->ir, broadcast->var->type, broadcast->cell));
+}
+
+static void emit_on_one_thread(const Team *team, const IrBuilder *builder, IrStmt *statement)
+{
+    IrContext *ir = builder->ir;
+    const BroadcastVec broadcasts = declare_broadcasts(team, builder, statement, &(IrReductionVec){0});
+    IrBlock copy = ir_clone(ir, &IR_BLOCK_OF(statement), NULL);
+    schedule_remark_sequential(team->version, &copy);
+    nest_make_sequential(ir, &copy);
+    const IrVarSet declared = ir_declared_vars(ir, &copy);
+    VEC_EACH (var, &declared.vars)
+        if ((*var)->kind == IR_OBJECT)
+            ir_set_add(ir, &team->kernel->team_objects, *var);
+    kernel_emit_barrier(builder);
+    const IrBuilder first = on_first_thread(team, builder);
+    ir_append_block(&first, &copy);
+    send(&first, &broadcasts);
+    receive(builder, &broadcasts);
+}
+
+// How many threads lie along a row of `count` iterations: enough for a short row, and a warp for a longer one.
+static IrExpr *lanes_for(IrContext *ir, IrExpr *count, IrExpr *rows)
+{
+    IrExpr *few_rows = ir_binary(ir, IR_LESS, rows, ir_i64(ir, TEAM_THREADS / WARP_THREADS));
+    IrExpr *lanes = ir_select(ir, few_rows, ir_integer(ir, IR_I32, TEAM_THREADS), ir_integer(ir, IR_I32, WARP_THREADS));
+    for (int fewer = WARP_THREADS / 2; fewer >= 4; fewer /= 2)
+        lanes =
+            ir_select(ir, ir_binary(ir, IR_LESS_EQUAL, count, ir_i64(ir, fewer)), ir_integer(ir, IR_I32, fewer), lanes);
+    return lanes;
+}
+
+static void emit_shared_iterations(const Team *team, const IrBuilder *builder, const Nest *nest)
+{
+    IrContext *ir = builder->ir;
+    const size_t outer = nest->loops.count - 1;
+    IrExpr *count = index_range_count(ir, &nest->loops.items[outer]), *lane = team->rank, *lanes = team->size;
+    IrBuilder inside = *builder;
+    if (team->nest->is_pinned) {
+        inside = ir_into(builder, &ir_if(builder, ir_binary(ir, IR_LESS, team->rank, team->size))->body);
+        count = nest_count(ir, nest, 0, nest->loops.count);
+    } else if (outer) {
+        IrExpr *row_count = nest_count(ir, nest, 0, outer);
+        lanes = ir_let(builder, lanes_for(ir, count, row_count));
+        lane = ir_binary(ir, IR_REMAINDER, team->rank, lanes);
+        IrStmt *rows = nest_emit_strided_loop(builder, ir_binary(ir, IR_DIVIDE, team->rank, lanes), row_count,
+                                              ir_binary(ir, IR_DIVIDE, team->size, lanes));
+        inside = ir_into(builder, &rows->body);
+        nest_declare_indices(&inside, nest, 0, outer, ir_read(ir, rows->var));
+    }
+    IrStmt *loop = nest_emit_strided_loop(&inside, lane, count, lanes);
+    inside = ir_into(builder, &loop->body);
+    nest_declare_indices(&inside, nest, team->nest->is_pinned ? 0 : outer, nest->loops.count, ir_read(ir, loop->var));
+    ir_append_block(&inside, &nest->body);
+}
+
+static void emit_shared_loop(const Team *team, const IrBuilder *builder, IrStmt *loop, const Nest *original)
+{
+    IrContext *ir = builder->ir;
+    Nest nest = nest_clone(ir, original);
+    const BroadcastVec broadcasts = declare_broadcasts(team, builder, loop, &nest.reductions);
+    // Every thread reads the bounds before any can change them.
+    nest.loops.items[0].lower = ir_let(builder, loop->lower);
+    nest.loops.items[0].upper = ir_let(builder, loop->upper);
+    VEC_EACH (broadcast, &broadcasts)
+        reduce_store_last_value(ir, &nest, broadcast->var, broadcast->cell);
+    nest_order_for_memory(&team->version->memory, &nest);
+    VEC_EACH (range, &nest.loops)
+        remark_done(team->version->remarks, REMARK_LOOPS, range->loop->location,
+                    "%s parallel: spread over the threads of a team", nest_describe_loop(ir, range->loop));
+    schedule_remark_sequential(team->version, &nest.body);
+    nest_make_sequential(ir, &nest.body);
+    if (loop->mode == IR_PARALLEL)
+        answer_thread_inquiries(ir, &nest.body, team->rank, team->size);
+
+    IrExprVec before = {0};
+    VEC_EACH (reduction, &nest.reductions)
+        VEC_PUSH(&ir->scratch, &before, ir_let(builder, ir_read(ir, reduction->var)));
+    reduce_start(builder, &nest.reductions);
+    kernel_emit_barrier(builder);
+    if (broadcasts.count) {
+        const IrBuilder first = on_first_thread(team, builder);
+        send(&first, &broadcasts);
+        kernel_emit_barrier(builder);
+    }
+    emit_shared_iterations(team, builder, &nest);
+    for (size_t i = 0; i < nest.reductions.count; i++) {
+        const IrReduction *reduction = &nest.reductions.items[i];
+        reduce_across_block(team->version->schedule, team->kernel, builder, reduction);
+        ir_assign(builder, reduction->var,
+                  reduction_combine(ir, reduction, before.items[i], ir_read(ir, reduction->var)));
+    }
+    receive(builder, &broadcasts);
+}
+
+static bool declares_object(const IrStmt *statement)
+{
+    return statement->kind == IR_DECLARE && statement->var->kind == IR_OBJECT;
+}
+
+static void emit_block(const Team *team, const IrBuilder *outer, const IrBlock *block)
+{
+    IrContext *ir = outer->ir;
+    VEC_EACH (each, block) {
+        IrStmt *statement = *each;
+        const IrBuilder builder = {ir, outer->block, statement->location};
+        const IrBlock whole = IR_BLOCK_OF(statement);
+        if (may_be_shared_out(statement)) {
+            const Nest nest = nest_of(&team->version->memory, statement);
+            if (!nest_prefers_inner_threads(&team->version->memory, &nest)) {
+                emit_shared_loop(team, &builder, statement, &nest);
+                continue;
+            }
+        }
+        const bool has_shared_loop = !has_array_reduction(statement) && ir_has_statement(&whole, may_be_shared_out);
+        if (!has_shared_loop && ir_has_statement(&whole, statement_has_effect) && !ir_jumps_out(ir, &whole)) {
+            emit_on_one_thread(team, &builder, statement);
+            continue;
+        }
+        if (declares_object(statement))
+            ir_set_add(ir, &team->kernel->team_objects, statement->var);
+        if (statement->kind == IR_LOOP && statement->text)
+            remark_done(team->version->remarks, REMARK_LOOPS, statement->location, "%s sequential in each team",
+                        nest_describe_loop(ir, statement));
+        IrStmt *copy = ir_emit(&builder, *statement);
+        copy->body = copy->otherwise = (IrBlock){0};
+        copy->reductions = (IrReductionVec){0};
+        copy->mode = IR_SEQUENTIAL;
+        emit_block(team, &(IrBuilder){ir, &copy->body, copy->location}, &statement->body);
+        emit_block(team, &(IrBuilder){ir, &copy->otherwise, copy->location}, &statement->otherwise);
+    }
+}
+
+Launch *schedule_teams(Version *version, Nest *nest)
+{
+    Schedule *schedule = version->schedule;
+    IrContext *ir = schedule->ir;
+    Launch *launch = launch_new(schedule, KERNEL_TEAMS, nest->location, false);
+    launch->kernel->threads = TEAM_THREADS;
+    launch->extents[0] = nest_count(ir, nest, 0, nest->loops.count);
+    launch->max_blocks = reduce_max_blocks(&nest->reductions, TEAMS_MAX_BLOCKS);
+    VEC_EACH (range, &nest->loops)
+        if (range->loop)
+            remark_done(version->remarks, REMARK_LOOPS, range->loop->location,
+                        "%s parallel: spread over teams of %d threads", nest_describe_loop(ir, range->loop),
+                        TEAM_THREADS);
+
+    const Hardware *hardware = &schedule->hardware;
+    Team team = {version, nest, launch->kernel, ir_read(ir, hardware->thread[0]), ir_integer(ir, IR_I32, TEAM_THREADS)};
+    if (nest->is_pinned) {
+        IrExpr *asked = ir_read(ir, schedule->asked_threads), *most = ir_i64(ir, TEAM_THREADS);
+        team.size = ir_convert(
+            ir, IR_I32,
+            ir_select(ir, ir_binary(ir, IR_LESS, ir_i64(ir, 0), asked), ir_binary(ir, IR_MIN, asked, most), most));
+    }
+    const IrBuilder builder = {ir, &launch->kernel->body, nest->location};
+    reduce_start(&builder, &nest->reductions);
+    IrStmt *loop = nest_emit_strided_loop(&builder, ir_read(ir, hardware->block[0]), launch->extents[0],
+                                          ir_read(ir, hardware->grid_size[0]));
+    const IrBuilder inside = ir_into(&builder, &loop->body);
+    nest_declare_indices(&inside, nest, 0, nest->loops.count, ir_read(ir, loop->var));
+    emit_block(&team, &inside, &nest->body);
+    schedule_answer_as_one_thread(ir, &loop->body);
+    reduce_finish(schedule, launch, &builder, &nest->reductions, false);
+    return launch;
+}

@@ -1,0 +1,11 @@
+// schedule/uses.h: the host memory that a nest needs on the device.
+#pragma once
+#include "schedule/nest.h"
+
+typedef struct NestUses {
+    UseVec uses;
+    bool writes_anywhere; // through pointers that it loads
+} NestUses;
+
+// Includes the cells of the nest's scalar reductions.
+NestUses uses_of_nest(Schedule *schedule, const Nest *nest);

@@ -1,0 +1,209 @@
+#include "schedule/versions.h"
+
+#include "analyse/flow.h"
+#include "analyse/reduction.h"
+#include "optimise/optimise.h"
+#include "schedule/heap.h"
+#include "schedule/reduce.h"
+#include "schedule/shapes.h"
+#include "schedule/uses.h"
+
+typedef VEC(Launch *) LaunchVec;
+
+// The step along the first dimension of the root that `address` is in, or NULL.
+static const IrExpr *first_step(const Roots *roots, IrExpr *address)
+{
+    while (address_is_step(address) && address_is_step(address->operands[0]))
+        address = address->operands[0];
+    return address->op == IR_INDEX && roots_find(roots, address->operands[0]) ? address : NULL;
+}
+
+// Assumed-shape arrays and pointers nearly always have adjacent elements. Returns that as facts.
+static IrExpr *assume_unit_strides(Schedule *schedule, Nest *nest)
+{
+    IrContext *ir = schedule->ir;
+    const Memory memory = memory_of(ir, &schedule->roots, &nest->body);
+    const AccessVec accesses = memory_accesses(&memory, &nest->body);
+    const IrVarSet varying = nest_varying(ir, nest);
+    IrExpr *facts = ir_bool(ir, true);
+    Map assumed = {0};
+    VEC_EACH (access, &accesses) {
+        const IrExpr *step = first_step(&schedule->roots, access->address);
+        if (!step || access->type == IR_VOID || address_find_step(access->address, IR_FIELD))
+            continue;
+        IrExpr *stride = step->operands[2], *unit = ir_i64(ir, ir_type_bytes(access->type));
+        if (stride->op == IR_INTEGER || map_get(&assumed, stride) || !nest_is_invariant(stride, &varying))
+            continue;
+        map_put(&ir->scratch, &assumed, stride, unit);
+        facts = ir_binary(ir, IR_AND, facts, ir_binary(ir, IR_EQUAL, stride, unit));
+    }
+    if (assumed.count) {
+        IrVarSet reduced = {0};
+        VEC_EACH (reduction, &nest->reductions)
+            ir_set_add(ir, &reduced, reduction->var);
+        ir_substitute_block(ir, &nest->body, &assumed);
+        optimise(ir, &nest->body, &reduced);
+    }
+    return facts;
+}
+
+static bool declares_array(const IrBlock *block)
+{
+    VEC_EACH (statement, block)
+        if ((*statement)->kind == IR_DECLARE && (*statement)->var->kind == IR_OBJECT)
+            return true;
+    return false;
+}
+
+static bool try_fusion(Version *version, const Nest *nest, LaunchVec *launches)
+{
+    IrContext *ir = version->schedule->ir;
+    const FusionResult fusion = fuse_nest(&version->memory, nest, version->remarks);
+    if (fusion.obstacle) {
+        remark_not_done(version->remarks, REMARK_LOOPS, fusion.obstacle_location,
+                        "inner loops of line %u not fused: %s", nest->location.line, fusion.obstacle);
+        return false;
+    }
+    version->facts = ir_binary(ir, IR_AND, version->facts, fusion.facts);
+    VEC_EACH (fused, &fusion.nests) {
+        Nest own = nest_clone(ir, &fused->nest);
+        own.location = nest->location;
+        nest_order_for_memory(&version->memory, &own);
+        VEC_PUSH(&ir->scratch, launches, schedule_flat(version, &own, fused));
+    }
+    return true;
+}
+
+static LaunchVec plan_for_device(Version *version, Nest *nest)
+{
+    LaunchVec launches = {0};
+    // Each thread has its own accumulator of an array, so it runs whole iterations.
+    const bool may_share_out = reduce_max_blocks(&nest->reductions, 0) != REDUCE_ARRAY_MAX_BLOCKS;
+    const bool wants_teams = nest->is_pinned || (may_share_out && nest_prefers_inner_threads(&version->memory, nest));
+    const bool may_fuse = version->facts && may_share_out && !nest->is_pinned && nest->loops.count &&
+                          ir_has_statement(&nest->body, loop_may_spread);
+    if (may_fuse && (wants_teams || declares_array(&nest->body)) && try_fusion(version, nest, &launches))
+        return launches;
+    if (!wants_teams)
+        nest_order_for_memory(&version->memory, nest);
+    VEC_PUSH(&version->schedule->ir->scratch, &launches,
+             wants_teams ? schedule_teams(version, nest) : schedule_flat(version, nest, NULL));
+    return launches;
+}
+
+static void emit_action(Schedule *schedule, const IrBuilder *host, IrVar *result, HostAction action)
+{
+    Arena *scratch = &schedule->ir->scratch;
+    const IrStmt *call = ir_emit(host, (IrStmt){.kind = IR_CALL, .var = result, .callee = schedule->region->symbol});
+    map_put(scratch, &schedule->actions, call, arena_copy(scratch, &action, sizeof action));
+}
+
+typedef struct Choice {
+    Schedule *schedule;
+    const Nest *nest;
+    NestUses uses;
+    bool is_for_cpu;
+} Choice;
+
+// Plans one version into `block`, and returns its facts.
+static IrExpr *plan_version(const Choice *choice, bool is_fallback, IrBlock *block)
+{
+    Schedule *schedule = choice->schedule;
+    IrContext *ir = schedule->ir;
+    Nest nest = nest_clone(ir, choice->nest);
+    Version version = {schedule, .facts = is_fallback ? NULL : assume_unit_strides(schedule, &nest)};
+    version.memory = memory_of(ir, &schedule->roots, &nest.body);
+    version.memory.roots_are_separate = !is_fallback && !choice->is_for_cpu;
+    version.remarks = version.memory.roots_are_separate ? schedule->remarks : NULL;
+    LaunchVec launches = {0};
+    if (choice->is_for_cpu) {
+        nest_order_for_memory(&version.memory, &nest);
+        VEC_PUSH(&ir->scratch, &launches, schedule_cpu(&version, &nest));
+    } else {
+        launches = plan_for_device(&version, &nest);
+    }
+    schedule->launches_repeatedly |= launches.count > 1;
+    VEC_EACH (launch, &launches) {
+        (*launch)->is_fallback = is_fallback;
+        (*launch)->roots_are_separate = version.memory.roots_are_separate;
+        (*launch)->uses = choice->uses.uses;
+        (*launch)->writes_anywhere = choice->uses.writes_anywhere;
+        emit_action(schedule, &(IrBuilder){ir, block, nest.location}, NULL, (HostAction){.launch = *launch});
+    }
+    return version.facts;
+}
+
+static IrExpr *check_separation(const Choice *choice, const IrBuilder *host)
+{
+    IrContext *ir = host->ir;
+    UseVec uses = {0};
+    bool writes = false;
+    VEC_EACH (use, &choice->uses.uses)
+        if (use->root->kind != ROOT_CELL && use->root->kind != ROOT_RESERVED) {
+            VEC_PUSH(&ir->scratch, &uses, *use);
+            writes |= use->writes;
+        }
+    if (choice->is_for_cpu || !writes || uses.count < 2)
+        return ir_bool(ir, true);
+    IrVar *are_separate = ir_scalar(ir, IR_BOOL, name_of("are_separate"));
+    emit_action(choice->schedule, host, are_separate, (HostAction){.must_be_separate = uses});
+    return ir_read(ir, are_separate);
+}
+
+static void emit_versions(const Choice *choice, const IrBuilder *host)
+{
+    IrBlock fast = {0};
+    IrExpr *facts = plan_version(choice, false, &fast);
+    facts = ir_binary(host->ir, IR_AND, facts, check_separation(choice, host));
+    if (ir_is_value(facts, 1)) {
+        ir_append_block(host, &fast);
+        return;
+    }
+    IrStmt *branch = ir_if(host, facts);
+    branch->body = fast;
+    plan_version(choice, true, &branch->otherwise);
+}
+
+// No GPU can update 16 bytes as one step, but the two parts of a sum can go separately if nothing reads the result.
+static void check_atomics(Schedule *schedule, const Nest *nest)
+{
+    IrContext *ir = schedule->ir;
+    const IrBlock statements = ir_statements(ir, &nest->body);
+    VEC_EACH (each, &statements) {
+        const IrStmt *atomic = *each;
+        IrOp op;
+        if (atomic->kind == IR_ATOMIC && atomic->var->type == IR_C64 &&
+            !(reduction_operand(ir, atomic->value, atomic->var, &op) && op == IR_ADD &&
+              !flow_from_statement(ir, &nest->body, atomic, atomic->var).is_read))
+            diag_error(schedule->diagnostics, atomic->location,
+                       "the only atomic operation on a double precision complex variable is to add to it");
+    }
+    VEC_EACH (reduction, &nest->reductions)
+        if (reduction->target && reduction->type == IR_C64 && reduction->op != IR_ADD)
+            diag_error(schedule->diagnostics, nest->location,
+                       "the only reduction of a double precision complex array is a sum");
+}
+
+void schedule_nest(Schedule *schedule, const IrBuilder *host, const Nest *original, const IrVarVec *outputs)
+{
+    IrContext *ir = schedule->ir;
+    Nest nest = *original;
+    nest.body = (IrBlock){0};
+    ir_append_block(&(IrBuilder){.ir = ir, .block = &nest.body}, &original->body);
+    check_atomics(schedule, &nest);
+    VEC_EACH (var, outputs) {
+        IrExpr *cell = reduce_cell_of(schedule, *var);
+        roots_find(&schedule->roots, cell)->is_contended |= !reduce_store_last_value(ir, &nest, *var, cell);
+    }
+    const IrVarSet varying = nest_varying(ir, &nest);
+    heap_place_objects(ir, &nest.body, &varying);
+    VEC_EACH (reduction, &nest.reductions)
+        remark_done(schedule->remarks, REMARK_LOOPS, nest.location, "reduction(%s:%s)", reduction_spelling(reduction),
+                    reduction->var->name ? reduction->var->name : "a temporary");
+
+    Choice choice = {schedule, &nest, uses_of_nest(schedule, &nest), false};
+    IrStmt *branch = ir_if(host, ir_convert(ir, IR_BOOL, ir_inquiry(ir, IR_IS_ON_DEVICE)));
+    emit_versions(&choice, &(IrBuilder){ir, &branch->body, nest.location});
+    choice.is_for_cpu = true;
+    emit_versions(&choice, &(IrBuilder){ir, &branch->otherwise, nest.location});
+}

@@ -1,0 +1,162 @@
+#include "schedule/whole.h"
+
+#include "analyse/reduction.h"
+#include "schedule/reduce.h"
+#include "schedule/versions.h"
+
+// Enough to fill any card; blocks take several teams each if there is not room for all.
+enum { DEFAULT_TEAMS = 1024 };
+
+bool loop_is_for_gangs(const IrStmt *statement)
+{
+    return statement->kind == IR_LOOP && statement->mode == IR_PARALLEL &&
+           (!statement->levels || statement->levels & IR_LEVEL_GANG);
+}
+
+// Whether each gang does something that adds up, outside the loops that gangs share.
+static bool has_redundant_effect(const Schedule *schedule, const IrBlock *block)
+{
+    VEC_EACH (each, block) {
+        const IrStmt *statement = *each;
+        if (loop_is_for_gangs(statement))
+            continue;
+        if (statement->kind == IR_ATOMIC || statement->kind == IR_PRINT || statement->kind == IR_CALL ||
+            has_redundant_effect(schedule, &statement->body) || has_redundant_effect(schedule, &statement->otherwise))
+            return true;
+        VEC_EACH (scalar, &schedule->scalars)
+            if (scalar->capture->is_reduced && statement->var == scalar->capture->scalar)
+                return true;
+    }
+    return false;
+}
+
+const char *whole_region_is_required(Schedule *schedule)
+{
+    const IrExprVec nodes = ir_nodes(schedule->ir, &schedule->body);
+    VEC_EACH (node, &nodes)
+        if ((*node)->op == IR_INQUIRY && (*node)->integer != IR_IS_ON_DEVICE)
+            return "it asks about teams or threads";
+    if (schedule->region->kind == IR_LEAGUE && schedule->region->has_gang_count &&
+        has_redundant_effect(schedule, &schedule->body))
+        return "each of the gangs that it asks for has an effect of its own";
+    return NULL;
+}
+
+typedef struct League {
+    Nest *nest;
+    IrExpr *team, *teams; // IR_I64
+    IrVarSet own;         // what the region declares
+} League;
+
+static void drop_gang_level(IrContext *ir, IrStmt *loop)
+{
+    const IrBlock statements = ir_statements(ir, &IR_BLOCK_OF(loop));
+    VEC_EACH (statement, &statements) {
+        if ((*statement)->kind == IR_LOOP && (*statement)->levels == IR_LEVEL_GANG)
+            (*statement)->mode = IR_SEQUENTIAL;
+        (*statement)->levels &= ~(unsigned)IR_LEVEL_GANG;
+    }
+}
+
+// Narrows the loop to the team's run of iterations. The teams' results meet at the end of the kernel, or for an array,
+// after the loop.
+static void emit_team_share(League *league, const IrBuilder *builder, IrStmt *loop)
+{
+    IrContext *ir = builder->ir;
+    const IrType type = loop->var->type;
+    const IndexRange range = {loop->var, ir_let(builder, loop->lower), ir_let(builder, loop->upper), loop};
+    IrExpr *count = ir_let(builder, index_range_count(ir, &range)), *one = ir_i64(ir, 1);
+    IrExpr *share = ir_let(
+        builder, ir_binary(ir, IR_DIVIDE, ir_binary(ir, IR_ADD, count, ir_binary(ir, IR_SUBTRACT, league->teams, one)),
+                           league->teams));
+    IrExpr *begin = ir_let(builder, ir_binary(ir, IR_MIN, ir_binary(ir, IR_MULTIPLY, share, league->team), count));
+    IrExpr *last = ir_binary(ir, IR_SUBTRACT, ir_binary(ir, IR_MIN, ir_binary(ir, IR_ADD, begin, share), count), one);
+    loop->lower = ir_binary(ir, IR_ADD, ir_convert(ir, type, begin), range.lower);
+    loop->upper = ir_binary(ir, IR_ADD, ir_convert(ir, type, last), range.lower);
+    drop_gang_level(ir, loop);
+
+    IrReductionVec arrays = {0};
+    VEC_EACH (reduction, &loop->reductions) {
+        if (reduction->target)
+            VEC_PUSH(&ir->scratch, &arrays, *reduction);
+        else if (!ir_set_has(&league->own, reduction->var) &&
+                 !reduction_find(&league->nest->reductions, reduction->var))
+            VEC_PUSH(&ir->scratch, &league->nest->reductions, *reduction);
+    }
+    reduce_start(builder, &arrays);
+    ir_append(builder, loop);
+    if (arrays.count) {
+        loop->reductions = (IrReductionVec){0};
+        nest_make_sequential(ir, &IR_BLOCK_OF(loop));
+    }
+    VEC_EACH (reduction, &arrays)
+        reduce_array_into_target(builder, reduction);
+}
+
+static void share_gang_loops(League *league, IrContext *ir, IrBlock *block)
+{
+    const IrBlock original = *block;
+    *block = (IrBlock){0};
+    VEC_EACH (statement, &original) {
+        const IrBuilder builder = {ir, block, (*statement)->location};
+        if (loop_is_for_gangs(*statement)) {
+            emit_team_share(league, &builder, *statement);
+            continue;
+        }
+        share_gang_loops(league, ir, &(*statement)->body);
+        share_gang_loops(league, ir, &(*statement)->otherwise);
+        ir_append(&builder, *statement);
+    }
+}
+
+// Each team starts from the launcher's value of a scalar that it changes, even if one block runs several teams.
+static void start_own_scalars(Schedule *schedule, Nest *nest, IrVarVec *outputs)
+{
+    IrContext *ir = schedule->ir;
+    const IrBlock body = nest->body;
+    const IrVarSet changed = ir_changed_vars(ir, &body);
+    Map renamed = {0};
+    nest->body = (IrBlock){0};
+    const IrBuilder builder = {ir, &nest->body, nest->location};
+    VEC_EACH (scalar, &schedule->scalars) {
+        IrVar *var = scalar->capture->scalar;
+        IrReduction reduction = scalar->capture->reduction;
+        reduction.var = var;
+        if (!ir_set_has(&changed, var) || reduction_find(&nest->reductions, var))
+            continue;
+        if (scalar->capture->is_reduced)
+            VEC_PUSH(&ir->scratch, &nest->reductions, reduction);
+        else if (ir_set_has(&schedule->returned, var))
+            VEC_PUSH(&ir->scratch, outputs, var);
+        else
+            map_put(&ir->scratch, &renamed, var,
+                    ir_declare(&builder, ir_scalar(ir, var->type, var->name), ir_read(ir, var))->var);
+    }
+    ir_rename(ir, &body, &renamed);
+    ir_append_block(&builder, &body);
+}
+
+void schedule_whole_region(Schedule *schedule)
+{
+    IrContext *ir = schedule->ir;
+    const IrBuilder host = {ir, &schedule->host, schedule->region->location};
+    Nest nest = {host.location, .body = schedule->body, .is_pinned = true};
+    IrVar *team = ir_scalar(ir, IR_I32, name_of("team"));
+    IrExpr *teams = ir_i64(ir, 1);
+    if (schedule->region->kind == IR_LEAGUE) {
+        IrExpr *asked = ir_read(ir, schedule->asked_gangs);
+        IrExpr *usual = ir_i64(ir, ir_has_statement(&nest.body, loop_is_for_gangs) ? DEFAULT_TEAMS : 1);
+        teams = ir_let(&host, ir_select(ir, ir_binary(ir, IR_LESS, ir_i64(ir, 0), asked), asked, usual));
+        League league = {&nest, ir_convert(ir, IR_I64, ir_read(ir, team)), teams, ir_declared_vars(ir, &nest.body)};
+        share_gang_loops(&league, ir, &nest.body);
+    }
+    teams = ir_convert(ir, IR_I32, teams);
+    VEC_PUSH(
+        &ir->scratch, &nest.loops,
+        (IndexRange){team, ir_zero(ir, IR_I32), ir_binary(ir, IR_SUBTRACT, teams, ir_integer(ir, IR_I32, 1)), NULL});
+    ir_replace(ir, &nest.body, ir_inquiry(ir, IR_TEAM_NUMBER), ir_read(ir, team));
+    ir_replace(ir, &nest.body, ir_inquiry(ir, IR_TEAM_COUNT), teams);
+    IrVarVec outputs = {0};
+    start_own_scalars(schedule, &nest, &outputs);
+    schedule_nest(schedule, &host, &nest, &outputs);
+}
