@@ -95,7 +95,7 @@ const ClauseRow omp_clause_rows[] = {
     {"default", CLAUSE_DEFAULT, SHAPE_WORD, .allowed_on = OMP_TEAMWORK | OMP_TASKS,
      .words = "none shared private firstprivate"},
 
-    {"private", CLAUSE_PRIVATE, SHAPE_VARIABLES, .allowed_on = OMP_PRIVATISING | OMP_LOOPS},
+    {"private", CLAUSE_PRIVATE, SHAPE_VARIABLES, .allowed_on = OMP_PRIVATISING | OMP_SIMD | OMP_LOOP},
     {"firstprivate", CLAUSE_FIRSTPRIVATE, SHAPE_VARIABLES, .allowed_on = OMP_PRIVATISING},
     {"lastprivate", CLAUSE_LASTPRIVATE, SHAPE_VARIABLES, .allowed_on = OMP_LOOPS | OMP_SECTIONS,
      .words = "conditional"},

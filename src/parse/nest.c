@@ -78,33 +78,42 @@ static size_t statements_wanted(const Directive *directive, const Stmt *first)
     return directive_find(directive, CLAUSE_CAPTURE) && !holds_both ? 2 : 1;
 }
 
+// Whether an open directive, followed by `count` statements from `first` on, waits for more or for its end directive.
+static bool is_waiting(const Directive *directive, const Stmt *first, size_t count)
+{
+    if (directive->placement == PLACE_BLOCK)
+        return count > 1 || first->kind != STMT_BLOCK || directive->has_end_ahead;
+    return directive->placement == PLACE_STATEMENT && count < statements_wanted(directive, first);
+}
+
+static bool can_govern(const Directive *directive, const Stmt *first, size_t count)
+{
+    if (directive->placement == PLACE_LOOP)
+        return count == 1 && is_loop_for(directive, first);
+    return first->kind != STMT_DIRECTIVE && !construct_loop(first);
+}
+
 // Closes the directives that need no end directive and now have their statements.
 static void close_satisfied(Nester *nester)
 {
     while (nester->depth) {
-        const Stmt *opening = innermost(nester);
-        const Directive *directive = opening->directive;
+        const Directive *directive = innermost(nester)->directive;
         const size_t index = nester->open[nester->depth - 1], count = nester->list->count - index - 1;
         const Stmt *first = nester->list->items[index + 1];
-        bool fits = true;
-        if (directive->placement == PLACE_LOOP)
-            fits = count == 1 && is_loop_for(directive, first);
-        else if (directive->placement == PLACE_STATEMENT && count < statements_wanted(directive, first))
+        if (is_waiting(directive, first, count))
             return;
-        else if (directive->placement == PLACE_STATEMENT)
-            fits = first->kind != STMT_DIRECTIVE && !construct_loop(first);
-        else if (count > 1 || first->kind != STMT_BLOCK || directive->has_end_ahead)
-            return;
-        if (fits)
+        if (can_govern(directive, first, count))
             close_innermost(nester);
         else
             abandon_innermost(nester);
     }
 }
 
-// As in nvfortran, `end parallel` also closes `parallel loop`, and the reverse.
+// As in nvfortran, `end parallel` and `end parallel loop` close either; `end loop` closes `parallel loop` too.
 static bool closes(const Directive *end, const Directive *opening)
 {
+    if (end->leaves == ACC_LOOP)
+        return (opening->leaves & ACC_LOOP) != 0;
     const Leaves ignored = end->leaves & ACC_COMPUTE ? ACC_LOOP : 0;
     return (end->leaves & ~ignored) == (opening->leaves & ~ignored);
 }

@@ -62,7 +62,7 @@ static FixedLine classify(const Cutter *cutter, size_t index)
     return line;
 }
 
-// The length of the Hollerith constant whose `h` is the last of the statement so far, or 0 if that is just a letter.
+// The length of the Hollerith constant at `h`, or 0 if that is just a letter. `pending` starts what is not yet added.
 static size_t hollerith_length(const Cutter *cutter, const char *pending, const char *h)
 {
     const char *digits = h;
