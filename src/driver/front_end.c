@@ -15,26 +15,26 @@
 static StringVec search_folders(Compilation *compilation, bool is_for_modules)
 {
     Driver *driver = compilation->driver;
-    Toolchain *tools = &driver->tools;
-    Command folders = {0};
+    Arena *arena = &compilation->arena;
+    StringVec folders = {0};
     if (is_for_modules)
-        command_add(tools, &folders, ".", path_folder(tools->arena, compilation->source->text), NULL);
-    command_add_all(tools, &folders, driver->options.include_folders);
-    command_add(tools, &folders, driver->options.module_folder, NULL);
+        strings_add(arena, &folders, ".", path_folder(arena, compilation->source->text), NULL);
+    strings_add_all(arena, &folders, driver->options.include_folders);
+    strings_add(arena, &folders, driver->options.module_folder, NULL);
     if (options_offload(&driver->options))
-        command_add(tools, &folders, path_join(tools->arena, tools->home, "modules"), NULL);
-    command_add(tools, &folders, gfortran_finclude(driver), NULL);
-    return folders.arguments;
+        strings_add(arena, &folders, driver->tools.modules, NULL);
+    strings_add(arena, &folders, gfortran_finclude(driver), NULL);
+    return folders;
 }
 
 static PrescanOptions prescan_options(Compilation *compilation)
 {
     Driver *driver = compilation->driver;
     const Options *options = &driver->options;
-    Command macros = {0};
+    StringVec macros = {0};
     if (source_is_preprocessed(compilation)) {
-        command_add_all(&driver->tools, &macros, gfortran_macros(driver));
-        command_add_all(&driver->tools, &macros, options->macros);
+        strings_add_all(&compilation->arena, &macros, gfortran_macros(driver));
+        strings_add_all(&compilation->arena, &macros, options->macros);
     }
     return (PrescanOptions){
         .form = source_is_free_form(compilation) ? FORM_FREE : FORM_FIXED,
@@ -44,7 +44,7 @@ static PrescanOptions prescan_options(Compilation *compilation)
         .openacc = options->openacc,
         .backslash_escapes = options->backslash_escapes,
         .include_directories = search_folders(compilation, false),
-        .macros = macros.arguments,
+        .macros = macros,
     };
 }
 
@@ -186,6 +186,10 @@ static bool plan_closed_regions(Compilation *compilation)
 bool front_translate(Compilation *compilation)
 {
     const Options *options = &compilation->driver->options;
+    if (compilation->tree->cuda_fortran.file) {
+        diag_error(compilation->diagnostics, compilation->tree->cuda_fortran, "CUDA Fortran is not supported");
+        return false;
+    }
     const ResolveOptions resolve_options = {
         .integer_kind = options->integer_8 ? 8 : 4,
         .real_kind = options->real_8 ? 8 : 4,

@@ -114,7 +114,7 @@ bool gfortran_compile_original(Compilation *compilation, const char *messages)
         if (options->free_form)
             command_add(tools, &command, source_is_free_form(compilation) ? "-ffree-form" : "-ffixed-form", NULL);
         if (options_offload(options))
-            command_add(tools, &command, "-I", path_join(tools->arena, tools->home, "modules"), NULL);
+            command_add(tools, &command, "-I", tools->modules, NULL);
     }
     command_add(tools, &command, options->is_preprocessed ? "-fpreprocessed" : NULL, NULL);
     command_add(tools, &command, options->omits_markers ? "-P" : NULL, NULL);
@@ -137,9 +137,8 @@ Command gfortran_command_for_rewritten(Compilation *compilation)
     command_add(tools, &command, "-ffree-line-length-none", "-fallow-argument-mismatch", "-fallow-invalid-boz",
                 "-fcray-pointer", source_is_free_form(compilation) ? "-ffree-form" : "-ffixed-form", NULL);
     command_add_all(tools, &command, compilation->host.flags);
-    const char *modules = path_join(tools->arena, tools->home, "modules");
     if (compilation->lowered)
-        command_add(tools, &command, "-I", modules, "-fintrinsic-modules-path", modules, NULL);
+        command_add(tools, &command, "-I", tools->modules, "-fintrinsic-modules-path", tools->modules, NULL);
     return command;
 }
 

@@ -13,8 +13,8 @@ typedef struct Link {
     const LinkJob *job;
     IrContext ir;
     IrReader reader;
-    bool has_own_ir; // rather than only that of shared libraries
-    Settings settings;
+    bool has_own_ir;        // rather than only that of shared libraries
+    Settings own, settings; // those of this command, and those with the objects' merged in
     DeviceCode code;
 } Link;
 
@@ -74,16 +74,15 @@ static bool gather_ir(Link *link)
 static void merge_settings(Link *link)
 {
     Arena *arena = link->tools->arena;
-    Command words = {0};
+    StringVec words = {0};
     VEC_EACH (unit, &link->reader.units)
         if ((*unit)->regions.count)
-            command_add_all(link->tools, &words, (*unit)->options);
-    command_add_all(link->tools, &words, link->job->words);
-    link->settings = settings_from_words(arena, words.arguments);
-    const Settings own = settings_from_words(arena, link->job->words);
-    if (own.architectures.count) {
-        link->settings.architectures = own.architectures;
-        link->settings.emulate = own.emulate;
+            strings_add_all(arena, &words, (*unit)->options);
+    strings_add_all(arena, &words, link->job->words);
+    link->settings = settings_from_words(arena, words);
+    if (link->own.architectures.count) {
+        link->settings.architectures = link->own.architectures;
+        link->settings.emulate = link->own.emulate;
     }
 }
 
@@ -94,7 +93,7 @@ static bool check_one_target(Link *link)
     VEC_EACH (unit, &link->reader.units)
         if ((*unit)->regions.count)
             first_for[settings_from_words(link->tools->arena, (*unit)->options).cpu != 0] = *unit;
-    if (!first_for[0] || !first_for[1] || settings_from_words(link->tools->arena, link->job->words).cpu)
+    if (!first_for[0] || !first_for[1] || link->own.cpu)
         return true;
     diag_error(link->tools->diagnostics, (Location){0}, "%s was compiled for the GPU, but %s for the CPU",
                first_for[0]->file, first_for[1]->file);
@@ -126,13 +125,12 @@ static bool choose_target(Link *link, bool has_kernels)
 static void plan_unit(Link *link, const Program *program, const IrUnit *unit, PlanVec *plans)
 {
     const Settings at_compile = settings_from_words(link->tools->arena, unit->options);
-    const Settings at_link = settings_from_words(link->tools->arena, link->job->words);
     for (size_t i = 0; i < unit->regions.count; i++) {
         const IrRegion *region = unit->regions.items[i];
         PlanOptions options = link->job->plan;
         if (!region->remarks_given) {
-            options.info = (unsigned)(at_compile.info | at_link.info);
-            options.negative_info = (unsigned)(at_compile.negative_info | at_link.negative_info);
+            options.info = (unsigned)(at_compile.info | link->own.info);
+            options.negative_info = (unsigned)(at_compile.negative_info | link->own.negative_info);
         }
         VEC_PUSH(link->tools->arena, plans, plan_region(program, region, &options, link->tools->diagnostics));
     }
@@ -206,7 +204,8 @@ static bool write_report(Link *link)
 
 bool link_run(Toolchain *tools, const LinkJob *job)
 {
-    Link link = {.tools = tools, .job = job, .code.target = LINK_CPU};
+    Link link = {
+        .tools = tools, .job = job, .own = settings_from_words(tools->arena, job->words), .code.target = LINK_CPU};
     link.reader = (IrReader){.ir = &link.ir, .sources = tools->diagnostics};
     if (!gather_ir(&link))
         return false;

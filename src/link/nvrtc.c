@@ -129,22 +129,23 @@ ArchitectureVec nvrtc_architectures(const Nvrtc *nvrtc)
 
 static StringVec options_of(const NvrtcJob *job)
 {
-    Toolchain *tools = job->nvrtc->tools;
+    Arena *arena = job->nvrtc->tools->arena;
     const Settings *settings = job->settings;
+    StringVec options = {0};
     // The IR has decided every rounding, so nothing more may be contracted.
-    Command line = toolchain_command(tools, "--fmad=false", "--ptxas-options=-v", "--disable-warnings",
-                                     arena_format(tools->arena, "--gpu-architecture=sm_%d", job->architecture),
-                                     arena_format(tools->arena, "--include-path=%s/include", tools->home), NULL);
+    strings_add(arena, &options, "--fmad=false", "--ptxas-options=-v", "--disable-warnings",
+                arena_format(arena, "--gpu-architecture=sm_%d", job->architecture),
+                arena_format(arena, "--include-path=%s/include", job->nvrtc->tools->home), NULL);
     if (settings->max_registers) // by itself, it would give way to a kernel's launch bounds
-        command_add(tools, &line, "--ptxas-options=--override-directive-values",
-                    arena_format(tools->arena, "--maxrregcount=%d", settings->max_registers), NULL);
+        strings_add(arena, &options, "--ptxas-options=--override-directive-values",
+                    arena_format(arena, "--maxrregcount=%d", settings->max_registers), NULL);
     if (settings->fast_math)
-        command_add(tools, &line, "--prec-div=false", "--prec-sqrt=false", NULL);
+        strings_add(arena, &options, "--prec-div=false", "--prec-sqrt=false", NULL);
     if (settings->fast_math || settings->flush_to_zero)
-        command_add(tools, &line, "--ftz=true", NULL);
+        strings_add(arena, &options, "--ftz=true", NULL);
     if (settings->line_info)
-        command_add(tools, &line, "--generate-line-info", NULL);
-    return line.arguments;
+        strings_add(arena, &options, "--generate-line-info", NULL);
+    return options;
 }
 
 static char *fetch(const NvrtcJob *job, Handle program, Product product, size_t *size)

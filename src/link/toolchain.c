@@ -44,6 +44,7 @@ bool toolchain_open(Toolchain *tools, Arena *arena, Diagnostics *diagnostics)
         return false;
     }
     tools->home = path_join(arena, path_folder(arena, path_folder(arena, program)), "lib/warpfort");
+    tools->modules = path_join(arena, tools->home, "modules");
     return check_gfortran(tools);
 }
 
@@ -70,34 +71,34 @@ char *toolchain_read(Toolchain *tools, const char *path, size_t *length)
     return contents;
 }
 
-static void add_arguments(Toolchain *tools, Command *command, va_list arguments)
+static void add_listed(Arena *arena, StringVec *strings, va_list list)
 {
-    for (const char *argument; (argument = va_arg(arguments, const char *));)
-        VEC_PUSH(tools->arena, &command->arguments, argument);
+    for (const char *string; (string = va_arg(list, const char *));)
+        VEC_PUSH(arena, strings, string);
+}
+
+void strings_add(Arena *arena, StringVec *strings, ...)
+{
+    va_list list;
+    va_start(list, strings);
+    add_listed(arena, strings, list);
+    va_end(list);
+}
+
+void strings_add_all(Arena *arena, StringVec *strings, StringVec more)
+{
+    VEC_EACH (string, &more)
+        VEC_PUSH(arena, strings, *string);
 }
 
 Command toolchain_command(Toolchain *tools, ...)
 {
     Command command = {.is_echoed = tools->is_verbose};
-    va_list arguments;
-    va_start(arguments, tools);
-    add_arguments(tools, &command, arguments);
-    va_end(arguments);
+    va_list list;
+    va_start(list, tools);
+    add_listed(tools->arena, &command.arguments, list);
+    va_end(list);
     return command;
-}
-
-void command_add(Toolchain *tools, Command *command, ...)
-{
-    va_list arguments;
-    va_start(arguments, command);
-    add_arguments(tools, command, arguments);
-    va_end(arguments);
-}
-
-void command_add_all(Toolchain *tools, Command *command, StringVec arguments)
-{
-    VEC_EACH (argument, &arguments)
-        VEC_PUSH(tools->arena, &command->arguments, *argument);
 }
 
 char *command_output(Toolchain *tools, Command command)

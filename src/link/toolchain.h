@@ -8,7 +8,8 @@
 typedef struct Toolchain {
     Arena *arena;
     Diagnostics *diagnostics;
-    const char *home; // holds the runtime library, modules/ and include/abi/
+    const char *home; // holds the runtime library and include/abi/
+    const char *modules;
     const char *gfortran, *cc;
     const char *scratch;
     unsigned scratch_count;
@@ -24,10 +25,13 @@ const char *toolchain_scratch(Toolchain *tools, const char *name);
 bool toolchain_write(Toolchain *tools, const char *path, const void *bytes, size_t length);
 char *toolchain_read(Toolchain *tools, const char *path, size_t *length);
 
-// A command with its first arguments, and further ones. The lists end in NULL.
+// Lists of strings end at the first NULL, so the last string may be given as `condition ? string : NULL`.
+void strings_add(Arena *arena, StringVec *strings, ...) __attribute__((sentinel));
+void strings_add_all(Arena *arena, StringVec *strings, StringVec more);
+// A command with its first arguments, and further ones.
 Command toolchain_command(Toolchain *tools, ...) __attribute__((sentinel));
-void command_add(Toolchain *tools, Command *command, ...) __attribute__((sentinel));
-void command_add_all(Toolchain *tools, Command *command, StringVec arguments);
+#define command_add(tools, command, ...) strings_add((tools)->arena, &(command)->arguments, __VA_ARGS__)
+#define command_add_all(tools, command, more) strings_add_all((tools)->arena, &(command)->arguments, (more))
 // Runs the command and returns its standard output; NULL if it fails.
 char *command_output(Toolchain *tools, Command command);
 
