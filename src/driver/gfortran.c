@@ -98,7 +98,7 @@ static void name_side_files(Compilation *compilation, Command *command)
                               (size_t)(path_suffix(compilation->output) - compilation->output));
     }
     if (prefix)
-        command_add(&driver->tools, command, "-dumpbase", prefix, NULL);
+        command_add(&driver->tools, command, "-dumpdir", "", "-dumpbase", prefix, NULL);
 }
 
 bool gfortran_compile_original(Compilation *compilation, const char *messages)

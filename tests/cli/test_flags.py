@@ -159,7 +159,7 @@ class Stages(CompilerTest):
 
     def test_module_folder_and_source_forms(self):
         self.write("m.f", "module m\ninteger, parameter :: n = VALUE\nend module\n")
-        self.write("a.f90", "      use m\n      print *,\n     & n\n      end\n")
+        self.write("a.f90", "C\n      use m\n      print *,\n     & n\n      end\n")
         (self.folder / "mods").mkdir()
         self.warpfort("-acc -c -Mfree -Mpreprocess -DVALUE=5 -module mods m.f")
         self.warpfort("-acc -Mfixed -I mods a.f90 m.o")
