@@ -19,14 +19,14 @@ typedef struct Frame {
     bool is_asynchronous;
     WfShape shape;
     WfDirective *directive; // made on first use, so that `set` or a constructor starts no device
-    size_t first_operand, first_chore;
+    int64_t first_operand, first_chore;
 } Frame;
 
 typedef struct Stack {
     Frame *frames;
-    size_t frame_count, frame_capacity;
+    int64_t frame_count, frame_capacity;
     Chore *chores;
-    size_t chore_count, chore_capacity;
+    int64_t chore_count, chore_capacity;
 } Stack;
 
 static _Thread_local Stack stack;
@@ -51,8 +51,7 @@ static Frame *push_frame(void)
         static pthread_once_t once = PTHREAD_ONCE_INIT;
         pthread_once(&once, create_release_key);
         pthread_setspecific(release_key, &stack);
-        stack.frame_capacity = 2 * stack.frame_capacity + 8;
-        stack.frames = wf_grow(stack.frames, stack.frame_capacity, sizeof(Frame));
+        stack.frames = wf_host_grow(stack.frames, stack.frame_count, &stack.frame_capacity, sizeof(Frame));
     }
     return &stack.frames[stack.frame_count++];
 }
@@ -72,10 +71,7 @@ static WfDirective *top_directive(void)
 
 static void add_chore(ChoreKind kind, WfPointer pointer)
 {
-    if (stack.chore_count == stack.chore_capacity) {
-        stack.chore_capacity = 2 * stack.chore_capacity + 16;
-        stack.chores = wf_grow(stack.chores, stack.chore_capacity, sizeof(Chore));
-    }
+    stack.chores = wf_host_grow(stack.chores, stack.chore_count, &stack.chore_capacity, sizeof(Chore));
     stack.chores[stack.chore_count++] = (Chore){kind, pointer};
 }
 
@@ -110,7 +106,7 @@ WF_ENTRY(pure_begin, const char *file, const char *procedure, int64_t line, int6
 
 WF_ENTRY(attach, void)
 {
-    for (size_t i = top_frame()->first_chore; i < stack.chore_count; i++) {
+    for (int64_t i = top_frame()->first_chore; i < stack.chore_count; i++) {
         Chore *chore = &stack.chores[i];
         if (chore->kind == CHORE_ATTACH || chore->kind == CHORE_ATTACH_STRUCTURED) {
             wf_attach(top_directive(), &chore->pointer, chore->kind == CHORE_ATTACH_STRUCTURED);
@@ -188,7 +184,7 @@ static void use_device_pointer(WfView *view)
         return;
     void *host = *(void **)view->base;
     void *device = host ? wf_device_address(top_frame()->device, host) : NULL;
-    void **copy = wf_grow(NULL, 1, sizeof *copy);
+    void **copy = wf_host_allocate(sizeof *copy);
     *copy = device ? device : host;
     add_chore(CHORE_FREE, (WfPointer){.address = copy});
     view->base = (char *)copy;
@@ -196,7 +192,7 @@ static void use_device_pointer(WfView *view)
 
 WF_ENTRY(item, const char *name, int64_t action, int64_t flags)
 {
-    size_t position = wf_operand_count() - 1;
+    int64_t position = wf_operand_count() - 1;
     WfView *view = wf_operand_view(position);
     const WfPath *path = wf_operand_path(position);
     WfItem item = {name, view, path->is_section ? &path->whole : NULL, map_flags(flags)};

@@ -9,19 +9,11 @@
 typedef struct Operands {
     WfView *views;
     WfPath *paths;
-    size_t count, capacity;
+    int64_t count, capacity;
 } Operands;
 
 static _Thread_local Operands operands;
 static pthread_key_t release_key;
-
-void *wf_grow(void *items, size_t count, size_t item_bytes)
-{
-    void *grown = reallocarray(items, count, item_bytes);
-    if (!grown)
-        wf_fail(NULL, "out of host memory");
-    return grown;
-}
 
 static void release_operands(void *state)
 {
@@ -41,27 +33,27 @@ static void grow_operands(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_release_key);
     pthread_setspecific(release_key, &operands);
-    operands.capacity = operands.capacity ? 2 * operands.capacity : 32;
-    operands.views = wf_grow(operands.views, operands.capacity, sizeof(WfView));
-    operands.paths = wf_grow(operands.paths, operands.capacity, sizeof(WfPath));
+    int64_t view_capacity = operands.capacity;
+    operands.views = wf_host_grow(operands.views, operands.count, &view_capacity, sizeof(WfView));
+    operands.paths = wf_host_grow(operands.paths, operands.count, &operands.capacity, sizeof(WfPath));
 }
 
-size_t wf_operand_count(void)
+int64_t wf_operand_count(void)
 {
     return operands.count;
 }
 
-WfView *wf_operand_view(size_t position)
+WfView *wf_operand_view(int64_t position)
 {
     return operands.views + position;
 }
 
-WfPath *wf_operand_path(size_t position)
+WfPath *wf_operand_path(int64_t position)
 {
     return operands.paths + position;
 }
 
-void wf_operands_keep(size_t count)
+void wf_operands_keep(int64_t count)
 {
     operands.count = count;
 }

@@ -1,7 +1,7 @@
 // fortran/operands.h: each thread's stack of variables that host Fortran has described (warpfort_host_1.f90).
 #pragma once
 #include "abi/host.h"
-#include "runtime/runtime.h"
+#include "runtime/support.h"
 
 #include <stddef.h>
 
@@ -22,15 +22,12 @@ typedef struct WfPath {
     WfView whole;
 } WfPath;
 
-size_t wf_operand_count(void);
+int64_t wf_operand_count(void);
 // The views from this position up are adjacent. Both pointers last until the next push.
-WfView *wf_operand_view(size_t position);
-WfPath *wf_operand_path(size_t position);
+WfView *wf_operand_view(int64_t position);
+WfPath *wf_operand_path(int64_t position);
 // Drops all but the first `count`.
-void wf_operands_keep(size_t count);
+void wf_operands_keep(int64_t count);
 
 // The view of what gfortran passes for a dummy `type(*), dimension(..)`.
 void wf_view_of_argument(WfView *view, const WfDescriptor *argument);
-
-// realloc for `count` items, which ends the program if there is no room.
-void *wf_grow(void *items, size_t count, size_t item_bytes);

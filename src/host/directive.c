@@ -107,10 +107,7 @@ static void wait_for_other_devices(Rewriter *rewriter, const Directive *directiv
 {
     for (size_t i = 0; i < directive->clauses.count; i++) {
         const Clause *clause = &directive->clauses.items[i];
-        if (clause->kind != CLAUSE_WAIT || !clause_applies(directive, clause))
-            continue;
-        rewriter->waits = true;
-        if (clause->value)
+        if (clause->kind == CLAUSE_WAIT && clause->value && clause_applies(directive, clause))
             emit_wait(rewriter, directive->where, integer_argument(rewriter, clause->value, NULL), NULL);
     }
 }
@@ -291,12 +288,10 @@ void perform_standalone(Rewriter *rewriter, const void *subject)
     wait_for_host_tasks(rewriter, directive);
     if (condition)
         emit(rewriter, "if (%s) then", condition);
-    if (directive->leaves & ACC_WAIT) {
-        rewriter->waits = true;
+    if (directive->leaves & ACC_WAIT)
         device = integer_argument(rewriter, directive_find(directive, CLAUSE_WAIT)->value, NULL);
-    } else {
+    else
         wait_for_other_devices(rewriter, directive);
-    }
     emit_begin(rewriter, directive->where, model_flag(directive), device, queue_of(rewriter, directive));
     perform_action(rewriter, directive);
     emit(rewriter, "call warpfort_end()");

@@ -120,19 +120,12 @@ static void rewrite_region(Rewriter *rewriter, const LoweredRegion *region)
     VEC_PUSH(rewriter->arena, &patch_last(&rewriter->patch, stmt_whole_span(stmt))->after, "end if");
 }
 
-static bool calls_waiting_routine(const Stmt *stmt)
-{
-    return stmt->kind == STMT_CALL && stmt->target->kind == EXPR_NAME && !strncmp(stmt->target->name, "acc_", 4) &&
-           strstr(stmt->target->name, "_wait");
-}
-
 static void rewrite_stmt(Rewriter *rewriter, const Stmt *stmt)
 {
     const LoweredRegion *region = map_get(&rewriter->regions, stmt);
     bool is_directive = stmt->kind == STMT_DIRECTIVE || stmt->kind == STMT_CONSTRUCT;
     if (!rewriter->dead_code)
         note_branches(rewriter, stmt);
-    rewriter->waits |= calls_waiting_routine(stmt);
     if (is_directive && !rewriter->dead_code && !is_ours(rewriter, stmt->directive) &&
         !keep_host_directive(rewriter, stmt))
         drop_directive(rewriter, stmt);
@@ -296,9 +289,6 @@ static void add_flags(Rewriter *rewriter)
     // gfortran finds renamed intrinsics surprising.
     if (rewriter->uses_module)
         VEC_PUSH(rewriter->arena, flags, "-Wno-surprising");
-    // A wait may complete a copy into an array that only a callee has shown to the runtime.
-    if (rewriter->waits)
-        VEC_PUSH(rewriter->arena, flags, "-fno-tree-pta");
 }
 
 bool host_rewrite(Arena *arena, Diagnostics *diagnostics, Resolver *resolver, const SyntaxTree *tree,
