@@ -58,8 +58,7 @@ WF_FUNCTION void wf_free(char *address)
 // Atomics -----------------------------------------------------------------------------------------------------------
 
 #ifdef WF_EMULATOR
-// Lets the block's other threads run now and then, since this one may be waiting for them.
-void wf_emulator_poll(void);
+#include "abi/emulator.h"
 #define WF_POLL() wf_emulator_poll()
 #else
 #define WF_POLL() ((void)0)
@@ -122,6 +121,4 @@ WF_DEFINE_RETRY(add, f64, old + value)
 
 // For device_log.h ----------------------------------------------------------------------------------------------------
 
-#define wf_publish() ((void)0)
-// Abandons the launch, from any depth of calls.
-_Noreturn void wf_leave_kernel(void);
+#define wf_publish() __atomic_thread_fence(__ATOMIC_RELEASE)

@@ -182,4 +182,4 @@ WF_DEFINE_REPLACE(c32, wf_u64)
 // The host sees what this thread has written before anything that it writes later.
 #define wf_publish() __threadfence_system()
 // A thread that has exited no longer counts at barriers.
-#define wf_leave_kernel() asm volatile("exit;")
+#define wf_leave_kernel(log) asm volatile("exit;")

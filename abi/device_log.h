@@ -100,5 +100,5 @@ WF_FUNCTION void wf_stop(void *log, wf_bool is_error, wf_bool has_code, wf_i64 c
         wf_publish();
         stop->is_complete = 1;
     }
-    wf_leave_kernel();
+    wf_leave_kernel(log);
 }

@@ -19,3 +19,5 @@ char *wf_emulator_shared(const void *key, long long bytes);
 void wf_emulator_barrier(int place);
 // Replaces `value`, of at most 16 bytes, by that of the lane `delta` higher.
 void wf_emulator_shuffle_down(void *value, int bytes, int delta);
+// Lets the block's other threads run now and then, since this one may be waiting for them.
+void wf_emulator_poll(void);

@@ -33,4 +33,9 @@ typedef struct WfLogItem {
     int type, bytes;
 } WfLogItem;
 
+#ifndef __CUDACC_RTC__
+// Called by a thread that has stopped: acts on the log, and ends the program.
+_Noreturn void wf_leave_kernel(void *log);
+#endif
+
 #define WF_LOG_PADDED(bytes) (((bytes) + 7) & ~7LL)

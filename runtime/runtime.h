@@ -54,7 +54,7 @@ typedef struct WfDirective WfDirective;
 // for each mapping, where OpenACC has a structured and a dynamic one. A library routine has a null `file`, and its own
 // name as `procedure`.
 WfDirective *wf_directive_begin(const WfSite *site, int32_t device, bool is_asynchronous);
-// Undoes the holds and structured attachments, completes the exits, and waits unless asynchronous. Frees `directive`.
+// Undoes the holds and structured attachments, completes the exits, and frees `directive`.
 void wf_directive_end(WfDirective *directive);
 
 enum {
@@ -105,7 +105,8 @@ typedef struct WfShape {
     int64_t gangs, workers, vector_length;
 } WfShape;
 
-// Runs a region on the directive's device; on the host, on all cores. `shape` may be null.
+// Runs a region on the directive's device; on the host, on all cores. It waits, unless asynchronous. `shape` may be
+// null.
 void wf_run(WfDirective *directive, WfLauncher *launcher, const WfView *captures, const WfShape *shape);
 
 // Declared variables ------------------------------------------------------------------------------------------------

@@ -1,0 +1,108 @@
+// Running a launcher, and launching its kernels.
+#include "runtime/call.h"
+
+#include "runtime/cpu/cores.h"
+#include "runtime/directive.h"
+#include "runtime/report.h"
+#include "runtime/shadow.h"
+
+void wf_run(WfDirective *directive, WfLauncher *launcher, const WfView *captures, const WfShape *shape)
+{
+    Device *device = directive->device;
+    Call call = {.shared = {.captures = captures, .target = device ? device->backend->target : WF_TARGET_CPU},
+                 .device = device,
+                 .site = &directive->site,
+                 .settings = wf_settings()};
+    if (shape) {
+        call.shared.gangs = shape->gangs;
+        call.shared.workers = shape->workers;
+        call.shared.vector_length = shape->vector_length;
+    }
+    if (!device) {
+        if (directive->is_fallback)
+            wf_announce_fallback();
+        launcher(&call.shared);
+        return;
+    }
+    wf_device_lock(device, call.site);
+    shadow_spoil_exposed(device);
+    launcher(&call.shared);
+    if (call.scratch)
+        wf_pool_give(device, call.scratch);
+    wf_device_unlock(device);
+    if (!directive->is_asynchronous || call.settings->is_synchronous)
+        wf_device_wait(device);
+}
+
+void wf_begin(WfCall *call, const WfSite *site)
+{
+    Call *state = call_state(call);
+    state->site = site;
+    if (state->device)
+        state->device->site = site;
+}
+
+int64_t wf_resident_blocks(WfCall *call, WfKernel *kernel, int32_t threads)
+{
+    Device *device = call_state(call)->device;
+    return device ? device->backend->resident_blocks(device, kernel, threads) : wf_core_count();
+}
+
+// CUDA's limits, which the emulator shares.
+static void check_geometry(const WfSite *site, const WfGeometry *geometry)
+{
+    static const uint32_t widest_grid[3] = {INT32_MAX, 65535, 65535}, widest_block[3] = {1024, 1024, 64};
+    const uint32_t *grid = geometry->grid, *block = geometry->block;
+    bool fits = (uint64_t)block[0] * block[1] * block[2] <= MAX_BLOCK_THREADS;
+    for (int axis = 0; axis < 3; axis++)
+        fits &= grid[axis] && grid[axis] <= widest_grid[axis] && block[axis] && block[axis] <= widest_block[axis];
+    if (!fits)
+        wf_fail(site, "a GPU cannot launch a grid of %ux%ux%u blocks of %ux%ux%u threads", grid[0], grid[1], grid[2],
+                block[0], block[1], block[2]);
+}
+
+static void launch_on_device(Call *call, const Launch *launch)
+{
+    Device *device = call->device;
+    check_geometry(call->site, launch->geometry);
+    if (!call->has_launched)
+        device->is_kernel_alone = device->finished >= device->kernel_ticket;
+    device->kernel_site = call->site;
+    device->kernel_line = launch->kernel->line;
+    device->backend->launch(device, launch);
+    device_note_work(device);
+    device->kernel_ticket = device->queued;
+    if (launch->kernel->flags & WF_KERNEL_WRITES_ANYWHERE)
+        shadow_spoil_all(device);
+}
+
+static void launch_on_cores(const Call *call, const Launch *launch)
+{
+    if (!launch->kernel->cpu)
+        wf_fail(call->site, "this region was not compiled for the CPU");
+    double start = launch->seconds ? wf_seconds() : 0;
+    wf_cores_run(launch->kernel->cpu, launch->arguments, launch->geometry->grid[0]);
+    if (launch->seconds)
+        *launch->seconds = wf_seconds() - start;
+}
+
+void wf_launch(WfCall *call, WfKernel *kernel, const WfGeometry *geometry, const void *arguments, int64_t bytes)
+{
+    Call *state = call_state(call);
+    if (state->device && bytes > MAX_ARGUMENT_BYTES)
+        wf_fail(state->site, "a kernel's arguments take %lld bytes, but a GPU accepts %d", (long long)bytes,
+                MAX_ARGUMENT_BYTES);
+    if ((state->settings->notify & NOTIFY_LAUNCHES) && !(kernel->flags & WF_KERNEL_IS_HELPER))
+        wf_notify_launch(state->site, state->device ? state->device->number : 0, call, kernel, geometry);
+    double seconds = 0;
+    Launch launch = {kernel, geometry, arguments, state->settings->is_timed ? &seconds : NULL};
+    if (state->device)
+        launch_on_device(state, &launch);
+    else
+        launch_on_cores(state, &launch);
+    state->has_launched = true;
+    if (launch.seconds)
+        wf_time_launch(state->site, kernel, geometry, seconds);
+    if ((kernel->flags & WF_KERNEL_LOGS) && state->drain_log)
+        state->drain_log(state->device, state->site);
+}

@@ -1,0 +1,20 @@
+// runtime/call.h: the runtime's state behind a WfCall.
+#pragma once
+#include "runtime/device.h"
+
+typedef struct Call {
+    WfCall shared;
+    Device *device; // locked; null on the CPU
+    const WfSite *site;
+    const Settings *settings;
+    Block *scratch;
+    bool has_launched;
+    // Waits for a kernel that may have logged, and acts on the log. wf_log sets it, so that only programs whose kernels
+    // print or stop are linked with that code.
+    void (*drain_log)(Device *device, const WfSite *site);
+} Call;
+
+static inline Call *call_state(WfCall *call)
+{
+    return (Call *)call;
+}

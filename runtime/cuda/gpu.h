@@ -1,0 +1,25 @@
+// runtime/cuda/gpu.h: the state of one GPU.
+#pragma once
+#include "runtime/cuda/driver.h"
+#include "runtime/device.h"
+
+// CUDA's default stream, which orders our work with that of libraries that were given no other.
+#define CUDA_STREAM NULL
+
+typedef struct Gpu {
+    int handle;
+    void *context;
+    int architecture, multiprocessor_count, resident_threads;
+    uint32_t provided_flags; // the WF_KERNEL flags whose limits have been raised
+    void *start_event, *end_event;
+    char staging[32 * KIB];
+} Gpu;
+
+static inline void cuda_check(const Device *device, CudaResult result)
+{
+    if (result != CUDA_OK)
+        wf_device_fault(device, wf_cuda_error_text(result));
+}
+
+int64_t wf_cuda_resident_blocks(Device *device, WfKernel *kernel, int32_t threads);
+void wf_cuda_launch(Device *device, const Launch *launch);

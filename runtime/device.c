@@ -1,0 +1,214 @@
+#include "runtime/device.h"
+
+#include "runtime/declare.h"
+
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { LINKED_FOR_GPU, LINKED_FOR_EMULATOR, LINKED_FOR_CPU };
+
+extern const int wf_link_target __attribute__((weak));
+
+static struct {
+    Device *devices;
+    int32_t count;
+    char missing_reason[256]; // why there is no GPU, if one was wanted
+} machine;
+
+static _Atomic int32_t main_choice = WF_CURRENT_DEVICE;
+static _Thread_local int32_t own_choice = WF_CURRENT_DEVICE;
+
+static void discover(void)
+{
+    const Settings *settings = wf_settings();
+    int target = &wf_link_target ? wf_link_target : LINKED_FOR_GPU;
+    if (target == LINKED_FOR_CPU || settings->is_offload_disabled)
+        return;
+    const Backend *backend = target == LINKED_FOR_EMULATOR ? &wf_emulator_backend : &wf_cuda_backend;
+    machine.count = backend->discover(machine.missing_reason, sizeof machine.missing_reason);
+    machine.devices = wf_host_allocate(machine.count * (int64_t)sizeof(Device));
+    for (int32_t number = 0; number < machine.count; number++) {
+        Device *device = &machine.devices[number];
+        device->number = number;
+        device->backend = backend;
+        device->settings = settings;
+        device->layer = &device->table;
+        pthread_mutex_init(&device->lock, NULL);
+    }
+}
+
+int32_t wf_device_count(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, discover);
+    return machine.count;
+}
+
+int32_t wf_current_device(void)
+{
+    int32_t count = wf_device_count();
+    int32_t choice = own_choice == WF_CURRENT_DEVICE ? main_choice : own_choice;
+    if (choice != WF_CURRENT_DEVICE)
+        return choice;
+    return count ? (int32_t)wf_settings()->default_device : WF_HOST_DEVICE;
+}
+
+void wf_select_device(int32_t device)
+{
+    own_choice = device;
+    if (syscall(SYS_gettid) == getpid())
+        main_choice = device;
+}
+
+Device *wf_device_find(int32_t number, const WfSite *site)
+{
+    if (number == WF_HOST_DEVICE)
+        return NULL;
+    int32_t count = wf_device_count();
+    if (number == WF_CURRENT_DEVICE)
+        number = wf_current_device();
+    // A program that picks a GPU by number should still run where there is none.
+    if (number == WF_HOST_DEVICE || number == count || count == 0)
+        return NULL;
+    if (number < 0 || number > count)
+        wf_fail(site, "there is no device %d: they are numbered from 0 to %d", number, count - 1);
+    return &machine.devices[number];
+}
+
+static bool is_gpu_missing(void)
+{
+    return wf_device_count() == 0 && machine.missing_reason[0];
+}
+
+void wf_check_fallback(const WfSite *site)
+{
+    if (wf_settings()->is_offload_mandatory && is_gpu_missing())
+        wf_fail(site, "OMP_TARGET_OFFLOAD is MANDATORY, but there is no usable GPU (%s)", machine.missing_reason);
+}
+
+static void announce(void)
+{
+    if (is_gpu_missing())
+        fprintf(stderr, "warpfort: no usable GPU (%s); running on the CPU\n", machine.missing_reason);
+}
+
+void wf_announce_fallback(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, announce);
+}
+
+void wf_device_lock(Device *device, const WfSite *site)
+{
+    pthread_mutex_lock(&device->lock);
+    device->site = site;
+    device->backend->bind(device);
+    if (!device->memory_bytes) {
+        WfProperties properties;
+        device->backend->describe(device, &properties);
+        int64_t limit = device->settings->memory_limit;
+        device->memory_bytes = limit ? smaller(limit, properties.memory_bytes) : properties.memory_bytes;
+    }
+    wf_declared_refresh(device);
+}
+
+void wf_device_unlock(Device *device)
+{
+    device->site = NULL;
+    pthread_mutex_unlock(&device->lock);
+}
+
+void wf_device_wait(Device *device)
+{
+    uint64_t queued = atomic_load(&device->queued), finished = atomic_load(&device->finished);
+    if (finished >= queued)
+        return;
+    device->backend->wait(device);
+    while (finished < queued && !atomic_compare_exchange_weak(&device->finished, &finished, queued)) {
+    }
+}
+
+void wf_device_fault(const Device *device, const char *reason)
+{
+    if (!device->kernel_site)
+        wf_fail(device->site, "device %d failed: %s", device->number, reason);
+    WfSite site = *device->kernel_site;
+    site.line = device->kernel_line;
+    wf_fail(&site, "fault on device %d in this region of '%s'%s: %s", device->number, site.procedure,
+            device->is_kernel_alone ? "" : ", or in one queued before it", reason);
+}
+
+WfTarget wf_device_target(int32_t device)
+{
+    const Device *found = wf_device_find(device, NULL);
+    return found ? found->backend->target : WF_TARGET_CPU;
+}
+
+void wf_device_start(int32_t device)
+{
+    Device *found = wf_device_find(device, NULL);
+    if (found) {
+        wf_device_lock(found, NULL);
+        wf_device_unlock(found);
+    }
+}
+
+void wf_device_shut_down(int32_t device)
+{
+    Device *found = wf_device_find(device, NULL);
+    if (!found)
+        return;
+    wf_device_lock(found, NULL);
+    TREE_EACH (Mapping, mapping, &found->table.mappings, EVERYWHERE) {
+        if (mapping->lifetime != LIFETIME_DECLARED)
+            wf_mapping_remove(found, mapping);
+    }
+    wf_pool_trim(found);
+    wf_device_unlock(found);
+}
+
+void wf_device_properties(int32_t device, WfProperties *properties)
+{
+    Device *found = wf_device_find(device, NULL);
+    if (!found) {
+        int64_t page = sysconf(_SC_PAGESIZE);
+        *properties = (WfProperties){.name = "host",
+                                     .memory_bytes = page * sysconf(_SC_PHYS_PAGES),
+                                     .free_bytes = page * sysconf(_SC_AVPHYS_PAGES)};
+        return;
+    }
+    wf_device_lock(found, NULL);
+    found->backend->describe(found, properties);
+    found->pool.outside_bytes = properties->free_bytes;
+    properties->memory_bytes = found->memory_bytes;
+    properties->free_bytes = wf_pool_room(found);
+    wf_device_unlock(found);
+}
+
+// The device, bound to this thread, if it may have work in its queue.
+static Device *find_busy(int32_t number)
+{
+    Device *device = wf_device_find(number, NULL);
+    if (!device || device_is_idle(device))
+        return NULL;
+    wf_device_lock(device, NULL);
+    wf_device_unlock(device);
+    return device;
+}
+
+void wf_wait(int32_t device)
+{
+    Device *busy = find_busy(device);
+    if (busy)
+        wf_device_wait(busy);
+}
+
+bool wf_is_idle(int32_t device)
+{
+    Device *busy = find_busy(device);
+    Progress progress = busy ? busy->backend->poll(busy) : PROGRESS_IDLE;
+    if (progress == PROGRESS_FAULTED)
+        wf_device_wait(busy);
+    return progress != PROGRESS_BUSY;
+}

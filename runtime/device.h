@@ -1,0 +1,85 @@
+// runtime/device.h: a device, and all that the runtime knows of it.
+//
+// One lock guards it, and is held for the whole of a launcher, so that a region sees one state of the data. That costs
+// little, since the device has one queue. A region's last wait is outside the lock.
+#pragma once
+#include "runtime/mapping.h"
+#include "runtime/settings.h"
+#include "runtime/support.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+// Host memory that the device can reach.
+typedef struct Pinned {
+    char *host, *device;
+} Pinned;
+
+struct Device {
+    int32_t number;
+    const Backend *backend;
+    void *backend_state;
+    const Settings *settings;
+    int64_t memory_bytes; // 0 until it has started
+
+    pthread_mutex_t lock;
+    const WfSite *site; // what the lock's holder is doing, for messages; may be null
+
+    _Atomic uint64_t queued, finished; // count pieces of work
+    const WfSite *kernel_site;         // of the last kernel launched
+    int32_t kernel_line;
+    uint64_t kernel_ticket; // `queued` just after it
+    bool is_kernel_alone;   // no other region's kernel was unfinished then
+
+    Pool pool;
+    Layer table, *layer; // `layer` is the innermost
+    Layer *spare_layers;
+    Mapping *spare_mappings;
+    uint64_t epoch, exposed_epoch; // shadow.h
+
+    struct Need *needs; // needs.h
+    int64_t need_count, need_capacity;
+    Pinned sparse;
+    int64_t sparse_bytes, sparse_count; // handed out since it was last empty; copies that live there now
+    Pinned log;
+
+    struct DeclaredCopies *declared; // declare.c
+};
+
+// Null for the host. A device that does not exist is an error at `site`.
+Device *wf_device_find(int32_t number, const WfSite *site);
+// Says once that regions run on the CPU for want of a GPU, if that is so.
+void wf_announce_fallback(void);
+// Ends the program if there is no GPU though the environment demands one.
+void wf_check_fallback(const WfSite *site);
+
+// Also starts the device, and brings the declared variables up to date.
+void wf_device_lock(Device *device, const WfSite *site);
+void wf_device_unlock(Device *device);
+
+// Call it, with the lock held, after queueing anything.
+static inline void device_note_work(Device *device)
+{
+    uint64_t queued = atomic_load_explicit(&device->queued, memory_order_relaxed);
+    atomic_store_explicit(&device->queued, queued + 1, memory_order_release);
+}
+
+static inline bool device_is_idle(Device *device)
+{
+    return atomic_load(&device->finished) == atomic_load(&device->queued);
+}
+
+// Costs nothing if the device is idle. The calling thread has locked the device, now or just before.
+void wf_device_wait(Device *device);
+// Reports what went wrong in the last kernel, or in one queued before it.
+_Noreturn void wf_device_fault(const Device *device, const char *reason);
+
+static inline bool is_device_address(const Device *device, const void *address)
+{
+    return tree_at(&device->pool.blocks, address) != NULL;
+}
+
+static inline const char *name_or_default(const char *name)
+{
+    return name && name[0] ? name : "(unnamed)";
+}

@@ -1,0 +1,219 @@
+#include "runtime/needs.h"
+
+#include "runtime/attach.h"
+#include "runtime/shadow.h"
+#include "runtime/transfer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SPARSE_AREA_BYTES = 256 * KIB, LARGEST_SPARSE_COPY = 4 * KIB, SPARSE_ALIGNMENT = 64 };
+
+static bool overlaps_any(const Layer *layer, WfRange range)
+{
+    Piece piece = layer_piece(layer, range);
+    return piece.mapping || piece.range.end < range.end;
+}
+
+static Mapping *find_mapping(const Device *device, WfRange variable, WfRange touched, uint32_t access)
+{
+    Piece piece = layer_piece(device->layer, touched);
+    if (piece.range.end == touched.end)
+        return piece.mapping;
+    // Where the compiler cannot tell which elements are touched, the user's section says so.
+    bool is_vague = range_covers(touched, variable) || range_is_open(touched);
+    if (!is_vague && !(access & WF_MUST_BE_PRESENT))
+        return NULL;
+    return wf_mapping_for_array(device->layer, range_is_open(touched) ? variable : touched);
+}
+
+// A constant joins the presence table, unless a part of it is on the device already.
+static Mapping *make_permanent(Device *device, WfRange variable, const char *name)
+{
+    if (range_is_open(variable) || overlaps_any(device->layer, variable))
+        return NULL;
+    Layer *innermost = device->layer;
+    device->layer = &device->table;
+    Mapping *mapping = wf_mapping_allocate(device, variable, name);
+    device->layer = innermost;
+    mapping->lifetime = LIFETIME_DECLARED;
+    wf_transfer_range(device, TO_DEVICE, mapping, variable);
+    return mapping;
+}
+
+Need wf_need_push(Device *device, WfRange variable, WfRange touched, const char *name, uint32_t access,
+                  Mapping **mapping)
+{
+    *mapping = find_mapping(device, variable, touched, access);
+    if (!*mapping && (access & WF_PERMANENT))
+        *mapping = make_permanent(device, variable, name);
+    Need need = {touched, name, access, true};
+    if (*mapping) {
+        need.range = range_common(touched, (*mapping)->node.range);
+        if (access & WF_WRITES)
+            (*mapping)->is_unchanged = false;
+    } else if (is_device_address(device, variable.begin)) {
+        need.range = (WfRange){0};
+    } else if (range_is_open(touched) || ((access & WF_MUST_BE_PRESENT) && !overlaps_any(device->layer, touched))) {
+        wf_fail_absent(device, name, touched);
+    } else {
+        need.is_present = false;
+    }
+    if (device->need_count == device->need_capacity)
+        device->needs = wf_host_grow(device->needs, device->need_count, &device->need_capacity, sizeof need);
+    return device->needs[device->need_count++] = need;
+}
+
+void wf_note_written(Device *device, Mapping *mapping, WfRange range)
+{
+    if (mapping->layer == &device->table) {
+        wf_shadow_spoil(mapping, range);
+    } else {
+        mapping->written = range_hull(mapping->written, range);
+        mapping->is_unchanged = false;
+    }
+}
+
+// Opening -----------------------------------------------------------------------------------------------------------
+
+// Space is handed out in order, and used again only when no kernel can still be reading it. Null if there is none.
+static Mapping *add_sparse(Device *device, WfRange range, const char *name)
+{
+    if (!device->sparse.host)
+        device->sparse.host = device->backend->allocate_pinned(device, SPARSE_AREA_BYTES, &device->sparse.device);
+    int64_t skew = (int64_t)((uintptr_t)range.begin % SPARSE_ALIGNMENT);
+    int64_t bytes = round_up(skew + range_bytes(range), SPARSE_ALIGNMENT);
+    if (device->sparse_bytes + bytes > SPARSE_AREA_BYTES) {
+        if (device->sparse_count)
+            return NULL;
+        wf_device_wait(device);
+    }
+    if (!device->sparse_count && device_is_idle(device))
+        device->sparse_bytes = 0;
+    Mapping *mapping = wf_mapping_add(device, range, name, device->sparse.device + device->sparse_bytes + skew);
+    mapping->pinned = device->sparse.host + device->sparse_bytes + skew;
+    device->sparse_bytes += bytes;
+    device->sparse_count++;
+    return mapping;
+}
+
+// Needs that overlap one another.
+typedef struct Group {
+    WfRange range;
+    const char *absent_name;
+    bool has_absent;
+    uint32_t access_of_all, access_of_any;
+} Group;
+
+static void add_copy(Device *device, const Group *group)
+{
+    bool is_all_host = !overlaps_any(device->layer, group->range);
+    Mapping *mapping = NULL;
+    if ((group->access_of_all & WF_SPARSE) && is_all_host && range_bytes(group->range) <= LARGEST_SPARSE_COPY)
+        mapping = add_sparse(device, group->range, group->absent_name);
+    if (!mapping)
+        mapping = wf_mapping_allocate(device, group->range, group->absent_name);
+    mapping->is_temporary = group->access_of_all & WF_TEMPORARY;
+    mapping->is_unchanged = is_all_host && !(group->access_of_any & (WF_WRITES | WF_TEMPORARY));
+}
+
+static int compare_needs(const void *left, const void *right)
+{
+    const char *left_begin = ((const Need *)left)->range.begin, *right_begin = ((const Need *)right)->range.begin;
+    return (left_begin > right_begin) - (left_begin < right_begin);
+}
+
+void wf_layer_open(Device *device, int64_t first)
+{
+    Layer *layer = device->spare_layers;
+    if (layer)
+        device->spare_layers = layer->outer;
+    else
+        layer = wf_host_allocate(sizeof *layer);
+    *layer = (Layer){.outer = device->layer, .first_need = first};
+    device->layer = layer;
+
+    const Need *need = device->needs + first, *end = device->needs + device->need_count;
+    qsort(device->needs + first, end - need, sizeof *need, compare_needs);
+    while (need < end) {
+        Group group = {need->range, .access_of_all = UINT32_MAX};
+        do {
+            group.range = range_hull(group.range, need->range);
+            group.access_of_all &= need->access;
+            group.access_of_any |= need->access;
+            if (!need->is_present && !group.has_absent) {
+                group.absent_name = need->name;
+                group.has_absent = true;
+            }
+        } while (++need < end && need->range.begin < group.range.end);
+        if (group.has_absent)
+            add_copy(device, &group);
+    }
+}
+
+// Pointers that the host supplies are attached or restored as they are moved. This does the others.
+static void refresh_outer_pointers(Device *device, const Layer *layer)
+{
+    TREE_EACH (const Attachment, attachment, &layer->attachments, EVERYWHERE) {
+        if (layer_piece(layer->outer, attachment->node.range).mapping)
+            wf_pointer_refresh(device, attachment->node.range);
+    }
+}
+
+static void fill(Device *device, Mapping *copy)
+{
+    WfRange range = copy->node.range;
+    if (copy->pinned && !tree_first(&copy->layer->attachments, range)) {
+        memcpy(copy->pinned, range.begin, range_bytes(range)); // no kernel has this space yet, so there is no wait
+        return;
+    }
+    PIECE_EACH (piece, copy->layer->outer, range) {
+        if (piece.mapping)
+            wf_transfer_across(device, mapping_translate(copy, piece.range.begin),
+                               mapping_translate(piece.mapping, piece.range.begin), range_bytes(piece.range));
+        else
+            wf_transfer_range(device, TO_DEVICE, copy, piece.range);
+    }
+}
+
+void wf_layer_fill(Device *device)
+{
+    TREE_EACH (Mapping, copy, &device->layer->mappings, EVERYWHERE) {
+        if (!copy->is_temporary)
+            fill(device, copy);
+    }
+    refresh_outer_pointers(device, device->layer);
+}
+
+// Closing -----------------------------------------------------------------------------------------------------------
+
+static void take_back(Device *device, Mapping *copy)
+{
+    PIECE_EACH (piece, copy->layer->outer, copy->written) {
+        if (piece.mapping) {
+            wf_transfer_across(device, mapping_translate(piece.mapping, piece.range.begin),
+                               mapping_translate(copy, piece.range.begin), range_bytes(piece.range));
+            wf_note_written(device, piece.mapping, piece.range);
+        } else {
+            wf_transfer_range(device, TO_HOST, copy, piece.range);
+        }
+    }
+}
+
+void wf_layer_close(Device *device)
+{
+    Layer *layer = device->layer;
+    TREE_EACH (Mapping, copy, &layer->mappings, EVERYWHERE) {
+        if (!copy->is_temporary)
+            take_back(device, copy);
+    }
+    device->layer = layer->outer;
+    refresh_outer_pointers(device, layer);
+    wf_attachments_forget(layer, EVERYWHERE);
+    TREE_EACH (Mapping, copy, &layer->mappings, EVERYWHERE) {
+        device->sparse_count -= copy->pinned != NULL;
+        wf_mapping_remove(device, copy);
+    }
+    layer->outer = device->spare_layers;
+    device->spare_layers = layer;
+}

@@ -1,0 +1,87 @@
+// A launcher's reads and writes of what its kernels see.
+#include "runtime/attach.h"
+#include "runtime/call.h"
+#include "runtime/needs.h"
+#include "runtime/shadow.h"
+#include "runtime/transfer.h"
+
+#include <string.h>
+
+static bool is_readable(WfRange range, WfRange within)
+{
+    return range.begin && range_covers(within, range);
+}
+
+// Whether the variable is the user's own device memory. Its start tells, as its size may be unknown.
+static bool is_on_device_already(const Device *device, WfRange variable)
+{
+    return is_device_address(device, variable.begin);
+}
+
+static void read_piece(Device *device, Piece piece, WfRange within, char *value)
+{
+    int64_t bytes = range_bytes(piece.range);
+    if (piece.mapping && piece.mapping->layer == &device->table)
+        wf_shadow_read(device, piece.mapping, piece.range, value);
+    else if (piece.mapping && !piece.mapping->is_unchanged)
+        wf_read_device(device, piece.mapping, piece.range, value);
+    else if (!piece.mapping && is_on_device_already(device, within))
+        wf_transfer_rows(device, TO_HOST, &(Rows){value, piece.range.begin, bytes, .count = 1}, NULL);
+    else
+        memcpy(value, piece.range.begin, bytes);
+}
+
+void wf_peek(WfCall *call, void *value, const void *address, int64_t bytes, WfRange within)
+{
+    Device *device = call_state(call)->device;
+    WfRange range = range_at(address, bytes);
+    if (!is_readable(range, within)) {
+        memset(value, 0, bytes);
+    } else if (!device) {
+        memcpy(value, address, bytes);
+    } else {
+        PIECE_EACH (piece, device->layer, range)
+            read_piece(device, piece, within, (char *)value + (piece.range.begin - range.begin));
+    }
+}
+
+static void write_piece(Device *device, Piece piece, const char *value)
+{
+    int64_t bytes = range_bytes(piece.range);
+    if (piece.mapping) {
+        if (piece.mapping->layer != &device->table)
+            wf_note_written(device, piece.mapping, piece.range);
+        wf_write_device(device, piece.mapping, piece.range, value);
+    } else if (is_on_device_already(device, piece.range)) {
+        wf_transfer_rows(device, TO_DEVICE, &(Rows){(char *)value, piece.range.begin, bytes, .count = 1}, NULL);
+        shadow_spoil_exposed(device);
+    } else {
+        memcpy(piece.range.begin, value, bytes);
+    }
+}
+
+void wf_poke(WfCall *call, void *address, const void *value, int64_t bytes)
+{
+    Device *device = call_state(call)->device;
+    WfRange range = range_at(address, bytes);
+    if (!address)
+        return;
+    if (!device) {
+        memcpy(address, value, bytes);
+        return;
+    }
+    PIECE_EACH (piece, device->layer, range)
+        write_piece(device, piece, (const char *)value + (piece.range.begin - range.begin));
+}
+
+WfRange wf_peek_descriptor(WfCall *call, WfDescriptor *value, const void *address, int32_t rank, int64_t element_bytes,
+                           WfRange within)
+{
+    const Device *device = call_state(call)->device;
+    int64_t bytes = descriptor_bytes(rank);
+    if (!is_readable(range_at(address, bytes), within) || (device && is_on_device_already(device, within)))
+        wf_peek(call, value, address, bytes, within);
+    else
+        wf_pointer_value(device ? device->layer : NULL, address, rank, value);
+    return wf_descriptor_range(value, rank, element_bytes);
+}

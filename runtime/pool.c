@@ -1,0 +1,178 @@
+#include "runtime/pool.h"
+
+#include "runtime/device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SMALLEST_BLOCK = 256, DRIVER_PAGE = 2 * MIB, LISTED_HOLDERS = 5 };
+
+static const int64_t largest_block = INT64_MAX / 4;
+
+static int logarithm(int64_t bytes)
+{
+    return 63 - __builtin_clzll(bytes);
+}
+
+static int64_t block_size(int64_t bytes)
+{
+    if (bytes > DRIVER_PAGE)
+        return round_up(bytes, DRIVER_PAGE);
+    return bytes <= SMALLEST_BLOCK ? SMALLEST_BLOCK : (int64_t)2 << logarithm(bytes - 1);
+}
+
+static void poison(const Device *device, const Block *block)
+{
+    if (device->backend->poison)
+        device->backend->poison(block->node.range);
+}
+
+static Block *reuse(Pool *pool, int64_t size)
+{
+    for (Block **link = &pool->free_lists[logarithm(size)]; *link; link = &(*link)->next_free) {
+        Block *block = *link;
+        int64_t bytes = range_bytes(block->node.range);
+        if (bytes >= size && bytes <= size + size / 8) {
+            *link = block->next_free;
+            pool->idle_bytes -= bytes;
+            return block;
+        }
+    }
+    return NULL;
+}
+
+static Block *obtain(Device *device, int64_t size)
+{
+    Pool *pool = &device->pool;
+    int64_t limit = device->settings->memory_limit;
+    pool->outside_bytes = 0;
+    char *address = limit && pool->held_bytes + size > limit ? NULL : device->backend->allocate(device, size);
+    if (!address)
+        return NULL;
+    Block *block = wf_host_allocate(sizeof *block);
+    block->node.range = range_at(address, size);
+    wf_tree_insert(&pool->blocks, &block->node);
+    pool->held_bytes += size;
+    return block;
+}
+
+Block *wf_pool_try(Device *device, int64_t bytes)
+{
+    if (bytes > largest_block)
+        return NULL;
+    Pool *pool = &device->pool;
+    int64_t size = block_size(bytes);
+    Block *block = reuse(pool, size);
+    if (!block) {
+        // Sizes that never come again must not fill the card, which libraries and other processes share.
+        if (pool->idle_bytes > device->memory_bytes / 4)
+            wf_pool_trim(device);
+        block = obtain(device, size);
+    }
+    if (!block && pool->idle_bytes) {
+        wf_pool_trim(device);
+        block = obtain(device, size);
+    }
+    if (block) {
+        block->state = BLOCK_TAKEN;
+        poison(device, block);
+    }
+    return block;
+}
+
+// Appends a line for each of the largest mappings.
+static void list_holders(const Device *device, char *text, size_t capacity)
+{
+    const Mapping *largest[LISTED_HOLDERS] = {0};
+    for (const Layer *layer = device->layer; layer; layer = layer->outer) {
+        TREE_EACH (const Mapping, mapping, &layer->mappings, EVERYWHERE) {
+            const Mapping *moving = mapping;
+            for (int place = 0; place < LISTED_HOLDERS && moving; place++) {
+                const Mapping *there = largest[place];
+                if (!there || range_bytes(there->node.range) < range_bytes(moving->node.range)) {
+                    largest[place] = moving;
+                    moving = there;
+                }
+            }
+        }
+    }
+    size_t length = 0;
+    for (int place = 0; place < LISTED_HOLDERS && largest[place] && length < capacity; place++)
+        length += snprintf(text + length, capacity - length, "\n  %s", wf_mapping_text(largest[place]).text);
+}
+
+Block *wf_pool_take(Device *device, int64_t bytes, const char *name)
+{
+    Block *block = wf_pool_try(device, bytes);
+    if (block)
+        return block;
+    char holders[LISTED_HOLDERS * (sizeof(MappingText) + 4)] = "";
+    list_holders(device, holders, sizeof holders);
+    wf_fail(device->site, "out of memory on device %d: '%s' needs %s, but %s is free; this program holds %s%s",
+            device->number, name, wf_size_text(bytes).text, wf_size_text(wf_pool_room(device)).text,
+            wf_size_text(device->pool.held_bytes).text, holders);
+}
+
+void wf_pool_give(Device *device, Block *block)
+{
+    Pool *pool = &device->pool;
+    int64_t bytes = range_bytes(block->node.range);
+    poison(device, block);
+    block->state = BLOCK_FREE;
+    block->next_free = pool->free_lists[logarithm(bytes)];
+    pool->free_lists[logarithm(bytes)] = block;
+    pool->idle_bytes += bytes;
+}
+
+void wf_pool_trim(Device *device)
+{
+    Pool *pool = &device->pool;
+    wf_device_wait(device);
+    for (size_t list = 0; list < sizeof pool->free_lists / sizeof *pool->free_lists; list++) {
+        while (pool->free_lists[list]) {
+            Block *block = pool->free_lists[list];
+            pool->free_lists[list] = block->next_free;
+            wf_tree_remove(&pool->blocks, &block->node);
+            device->backend->release(device, block->node.range);
+            free(block);
+        }
+    }
+    pool->held_bytes -= pool->idle_bytes;
+    pool->idle_bytes = pool->outside_bytes = 0;
+}
+
+int64_t wf_pool_room(Device *device)
+{
+    Pool *pool = &device->pool;
+    if (!pool->outside_bytes) {
+        WfProperties properties;
+        device->backend->describe(device, &properties);
+        pool->outside_bytes = properties.free_bytes;
+    }
+    int64_t limit = device->settings->memory_limit;
+    return pool->idle_bytes + (limit ? smaller(pool->outside_bytes, limit - pool->held_bytes) : pool->outside_bytes);
+}
+
+void wf_pool_hold_foreign(Device *device, WfRange range)
+{
+    RangeTree *blocks = &device->pool.blocks;
+    Block *block = tree_at(blocks, range.begin);
+    if (!block) {
+        const Block *next = tree_first(blocks, range);
+        block = wf_host_allocate(sizeof *block);
+        block->state = BLOCK_FOREIGN;
+        block->node.range = (WfRange){range.begin, next ? next->node.range.begin : range.end};
+        wf_tree_insert(blocks, &block->node);
+    }
+    if (block->state == BLOCK_FOREIGN)
+        block->foreign_holds++;
+}
+
+void wf_pool_drop_foreign(Device *device, const char *address)
+{
+    Block *block = tree_at(&device->pool.blocks, address);
+    if (block && block->state == BLOCK_FOREIGN && --block->foreign_holds == 0) {
+        wf_tree_remove(&device->pool.blocks, &block->node);
+        free(block);
+    }
+}

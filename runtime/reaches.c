@@ -1,0 +1,121 @@
+// Following the pointer and allocatable components that kernels follow by themselves.
+#include "runtime/attach.h"
+#include "runtime/needs.h"
+#include "runtime/views.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { DEEPEST_CHAIN = 1000 };
+
+typedef struct Walk {
+    Device *device;
+    bool is_attaching; // else it pushes needs
+    bool is_ready;     // nothing met so far needs a copy or an attachment
+    int32_t depth;
+} Walk;
+
+// Parents, of which only the components within `range` count.
+typedef struct Parents {
+    const WfView *view;
+    WfRange range;
+    const WfReach *reaches;
+    int32_t reach_count;
+} Parents;
+
+static void walk_parents(Walk *walk, const Parents *parents, char *address, int32_t rank);
+
+// A pointer that was never given a value holds anything, and a correct kernel does not follow it.
+static bool is_host_memory(WfRange range)
+{
+    char *page = range.begin - (uintptr_t)range.begin % sysconf(_SC_PAGESIZE);
+    return msync(page, range.end - page, MS_ASYNC) == 0;
+}
+
+static Mapping *mapping_for_target(const Device *device, WfRange target)
+{
+    Piece piece = layer_piece(device->layer, target);
+    return piece.range.end == target.end ? piece.mapping : wf_mapping_for_array(device->layer, target);
+}
+
+static void walk_pointer(Walk *walk, const WfReach *reach, WfRange pointer)
+{
+    Device *device = walk->device;
+    WfDescriptor descriptor;
+    WfView view;
+    wf_pointer_value(device->layer, pointer.begin, reach->rank, &descriptor);
+    wf_view_from_descriptor(&view, &descriptor, reach->rank, reach->element_bytes);
+    WfRange target = wf_view_range(&view);
+    if (range_is_empty(target))
+        return;
+    Mapping *mapping = mapping_for_target(device, target);
+    if (!walk->is_attaching && (mapping || is_device_address(device, target.begin) || is_host_memory(target))) {
+        Need need = wf_need_push(device, target, target, reach->name, reach->access, &mapping);
+        walk->is_ready &= need.is_present;
+        target = need.range;
+    } else if (mapping) {
+        target = range_common(target, mapping->node.range);
+    } else {
+        return;
+    }
+
+    const Attachment *attachment = wf_attachment_find(device->layer, pointer.begin);
+    char *device_base = mapping ? mapping_translate(mapping, view.base) : view.base;
+    if (!attachment || attachment->device_base != device_base) {
+        walk->is_ready = false;
+        if (walk->is_attaching)
+            wf_attachment_add(device->layer, pointer, &descriptor, device_base);
+    }
+
+    if (reach->child_count) {
+        if (++walk->depth > DEEPEST_CHAIN)
+            wf_fail(device->site, "'%s' leads through more than %d pointers", reach->name, DEEPEST_CHAIN);
+        walk_parents(walk, &(Parents){&view, target, reach->children, reach->child_count}, view.base, view.rank);
+        walk->depth--;
+    }
+}
+
+static void walk_parents(Walk *walk, const Parents *parents, char *address, int32_t rank)
+{
+    if (rank > 0) {
+        const WfDimension *dimension = &parents->view->dimensions[rank - 1];
+        for (int64_t index = 0; index < dimension->extent; index++)
+            walk_parents(walk, parents, address + index * dimension->stride, rank - 1);
+        return;
+    }
+    for (const WfReach *reach = parents->reaches; reach < parents->reaches + parents->reach_count; reach++) {
+        for (int64_t index = 0; index < reach->repeat; index++) {
+            WfRange pointer = range_at(address + reach->offset + index * reach->step, descriptor_bytes(reach->rank));
+            if (range_covers(parents->range, pointer))
+                walk_pointer(walk, reach, pointer);
+        }
+    }
+}
+
+// Visits the use's elements that overlap `range`.
+static void walk_use(Walk *walk, const WfUse *use, WfRange range)
+{
+    if (range_is_empty(range))
+        return;
+    WfView view = {.base = use->base};
+    int64_t step = llabs(use->element_bytes);
+    if (step) {
+        view.base = range.begin - ((range.begin - use->base) % step + step) % step;
+        view.rank = 1;
+        view.dimensions[0] = (WfDimension){.extent = (range.end - view.base + step - 1) / step, .stride = step};
+    }
+    walk_parents(walk, &(Parents){&view, range, use->reaches, use->reach_count}, view.base, view.rank);
+}
+
+bool wf_reaches_push(Device *device, const WfUse *use, WfRange parents)
+{
+    Walk walk = {device, .is_ready = true};
+    walk_use(&walk, use, parents);
+    return walk.is_ready;
+}
+
+void wf_reaches_attach(Device *device, const WfUse *use, WfRange parents)
+{
+    walk_use(&(Walk){device, .is_attaching = true}, use, parents);
+}

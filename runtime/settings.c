@@ -1,0 +1,117 @@
+#include "runtime/settings.h"
+
+#include "runtime/support.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static Settings settings;
+
+typedef struct Variable {
+    char name[64];
+    const char *value; // null if unset or empty
+} Variable;
+
+static Variable prefixed(const char *prefix, const char *name)
+{
+    Variable variable;
+    snprintf(variable.name, sizeof variable.name, "%s%s", prefix, name);
+    const char *value = getenv(variable.name);
+    variable.value = value && value[0] ? value : NULL;
+    return variable;
+}
+
+static Variable plain(const char *name)
+{
+    return prefixed("", name);
+}
+
+static Variable either(Variable first, Variable second)
+{
+    return first.value ? first : second;
+}
+
+// nvfortran has had three prefixes.
+static Variable vendor(const char *name)
+{
+    return either(prefixed("NVCOMPILER_", name), either(prefixed("NV_", name), prefixed("PGI_", name)));
+}
+
+static _Noreturn void refuse(const Variable *variable, const char *expected)
+{
+    wf_fail(NULL, "%s is '%.100s', but must be %s", variable->name, variable->value, expected);
+}
+
+// Of a list, as OMP_NUM_THREADS may be, the first counts.
+static int64_t read_number(Variable variable)
+{
+    if (!variable.value)
+        return 0;
+    char *end;
+    bool is_hexadecimal = strncasecmp(variable.value, "0x", 2) == 0;
+    long long number = strtoll(variable.value, &end, is_hexadecimal ? 16 : 10);
+    const char *rest = end + strspn(end, " \t");
+    if (end == variable.value || (*rest && *rest != ',') || number < 0 || number > INT32_MAX)
+        refuse(&variable, "a whole number, not below 0");
+    return number;
+}
+
+static int64_t read_size(Variable variable)
+{
+    static const char units[] = "KMGT";
+    if (!variable.value)
+        return 0;
+    char *end;
+    errno = 0;
+    long long number = strtoll(variable.value, &end, 10);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    int shift = unit ? 10 * (int)(unit - units + 1) : 0;
+    const char *rest = unit ? end + 1 : end;
+    if (errno || number <= 0 || number > (INT64_MAX / 4) >> shift || (*rest && strcasecmp(rest, "B") != 0))
+        refuse(&variable, "a size such as 64M or 8G");
+    return number << shift;
+}
+
+static bool says(const Variable *variable, const char *word)
+{
+    return variable->value && strcasecmp(variable->value, word) == 0;
+}
+
+static void read_offload(void)
+{
+    Variable offload = plain("OMP_TARGET_OFFLOAD"), type = either(vendor("ACC_DEVICE_TYPE"), plain("ACC_DEVICE_TYPE"));
+    bool is_disabled = says(&offload, "disabled"), is_host = says(&type, "host") || says(&type, "multicore");
+    settings.is_offload_mandatory = says(&offload, "mandatory");
+    settings.is_offload_disabled = is_disabled || is_host;
+    if (offload.value && !is_disabled && !settings.is_offload_mandatory && !says(&offload, "default"))
+        refuse(&offload, "DEFAULT, MANDATORY or DISABLED");
+    if (type.value && !is_host && !says(&type, "nvidia") && !says(&type, "default") && !says(&type, "not_host"))
+        refuse(&type, "NVIDIA, MULTICORE or HOST");
+}
+
+static void read_settings(void)
+{
+    read_offload();
+    settings.is_synchronous = read_number(vendor("ACC_SYNCHRONOUS")) != 0;
+    settings.is_timed = read_number(vendor("ACC_TIME")) != 0;
+    settings.notify = read_number(vendor("ACC_NOTIFY"));
+    settings.default_device =
+        read_number(either(vendor("ACC_DEVICE_NUM"), either(plain("ACC_DEVICE_NUM"), plain("OMP_DEFAULT_DEVICE"))));
+    settings.core_count = read_number(either(plain("ACC_NUM_CORES"), plain("OMP_NUM_THREADS")));
+    settings.memory_limit = read_size(plain("WARPFORT_MEMORY_LIMIT"));
+    settings.log_bytes = read_size(plain("WARPFORT_PRINT_BUFFER"));
+    settings.heap_bytes = read_size(vendor("ACC_CUDA_HEAPSIZE"));
+    settings.stack_bytes = read_size(vendor("ACC_CUDA_STACKSIZE"));
+}
+
+const Settings *wf_settings(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_settings);
+    return &settings;
+}

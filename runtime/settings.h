@@ -1,0 +1,17 @@
+// runtime/settings.h: the environment variables, read once. docs/running.md describes them.
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { NOTIFY_LAUNCHES = 1, NOTIFY_TRANSFERS = 2 };
+
+// A number that was not given is 0.
+typedef struct Settings {
+    bool is_offload_disabled, is_offload_mandatory;
+    bool is_synchronous, is_timed;
+    int64_t notify;
+    int64_t default_device, core_count;
+    int64_t memory_limit, log_bytes, heap_bytes, stack_bytes;
+} Settings;
+
+const Settings *wf_settings(void);

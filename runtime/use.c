@@ -1,0 +1,93 @@
+// wf_use and wf_release. The first use's `hold` is the number of needs that were pushed.
+#include "runtime/call.h"
+#include "runtime/needs.h"
+#include "runtime/shadow.h"
+
+static WfRange touched_range(const WfUse *use)
+{
+    return use->base ? range_common(use->touched, use->range) : (WfRange){0};
+}
+
+// Returns whether the use, and all that it reaches, is ready for a kernel.
+static bool push_use(Device *device, WfUse *use)
+{
+    WfRange touched = touched_range(use);
+    Mapping *mapping;
+    if (range_is_empty(touched)) {
+        // Only the address can matter, to a test such as `associated`.
+        mapping = use->base ? layer_piece(device->layer, range_at(use->base, 1)).mapping : NULL;
+        use->device = mapping ? mapping_translate(mapping, use->base) : use->base;
+        return true;
+    }
+    Need need = wf_need_push(device, use->range, touched, use->name, use->access, &mapping);
+    use->device = mapping ? mapping_translate(mapping, use->base) : use->base;
+    bool are_reaches_ready = !use->reach_count || wf_reaches_push(device, use, need.range);
+    return need.is_present && are_reaches_ready;
+}
+
+// Moves the use onto the new layer's copy, if it has one, and attaches what it reaches.
+static void settle_use(Device *device, WfUse *use)
+{
+    WfRange touched = touched_range(use);
+    if (range_is_empty(touched) || is_device_address(device, use->range.begin))
+        return;
+    PIECE_EACH (piece, device->layer, touched) {
+        // A use that was present keeps to the mapping that it found, or to the copy that now hides that.
+        bool was_present = use->device != use->base;
+        Mapping *found = was_present ? layer_piece(device->layer->outer, piece.range).mapping : NULL;
+        if (!piece.mapping || (was_present && !(found && mapping_translate(found, use->base) == use->device)))
+            continue;
+        use->device = mapping_translate(piece.mapping, use->base);
+        if (use->reach_count)
+            wf_reaches_attach(device, use, range_common(touched, piece.mapping->node.range));
+        return;
+    }
+}
+
+void wf_use(WfCall *call, WfUse *uses, int32_t count)
+{
+    Device *device = call_state(call)->device;
+    if (!device || count == 0) {
+        for (int32_t index = 0; index < count; index++)
+            uses[index].device = uses[index].base;
+        return;
+    }
+    int64_t first = device->need_count;
+    bool is_ready = true;
+    for (int32_t index = 0; index < count; index++)
+        is_ready &= push_use(device, &uses[index]);
+    uses[0].hold = (void *)(intptr_t)(device->need_count - first);
+    if (is_ready)
+        return;
+    wf_layer_open(device, first);
+    for (int32_t index = 0; index < count; index++)
+        settle_use(device, &uses[index]);
+    wf_layer_fill(device);
+}
+
+static void note_writes(Device *device, WfRange range)
+{
+    // The user's own device memory may lie under an exposed mapping.
+    if (range_is_empty(range))
+        shadow_spoil_exposed(device);
+    PIECE_EACH (piece, device->layer, range) {
+        if (piece.mapping)
+            wf_note_written(device, piece.mapping, piece.range);
+    }
+}
+
+void wf_release(WfCall *call, WfUse *uses, int32_t count)
+{
+    Device *device = call_state(call)->device;
+    if (!device || count == 0 || !uses[0].hold)
+        return;
+    int64_t first = device->need_count - (intptr_t)uses[0].hold;
+    for (int64_t index = first; index < device->need_count; index++) {
+        if (device->needs[index].access & WF_WRITES)
+            note_writes(device, device->needs[index].range);
+    }
+    if (device->layer != &device->table && device->layer->first_need == first)
+        wf_layer_close(device);
+    device->need_count = first;
+    uses[0].hold = NULL;
+}

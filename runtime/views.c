@@ -1,0 +1,75 @@
+#include "runtime/views.h"
+
+#include "runtime/support.h"
+
+#include <stdlib.h>
+
+WfRange wf_view_range(const WfView *view)
+{
+    const WfRange nothing = {view->base, view->base};
+    if (!view->base || view->element_bytes <= 0)
+        return nothing;
+    WfRange range = range_at(view->base, view->element_bytes);
+    for (int32_t axis = 0; axis < view->rank; axis++) {
+        const WfDimension *dimension = &view->dimensions[axis];
+        if (dimension->extent == WF_UNKNOWN_EXTENT && axis == view->rank - 1)
+            return (WfRange){range.begin, WF_OPEN_END};
+        if (dimension->extent <= 0)
+            return nothing;
+        int64_t distance = (dimension->extent - 1) * dimension->stride;
+        if (distance < 0)
+            range.begin += distance;
+        else
+            range.end += distance;
+    }
+    return range;
+}
+
+void wf_section_from_view(Section *section, const WfView *view, WfRange range)
+{
+    section->range = range;
+    section->rank = 0;
+    if (range_is_open(range)) {
+        section->run_bytes = range_bytes(range);
+        return;
+    }
+    section->run_bytes = view->element_bytes;
+    for (int32_t axis = 0; axis < view->rank; axis++) {
+        int64_t count = view->dimensions[axis].extent, step = llabs(view->dimensions[axis].stride);
+        int32_t last = section->rank - 1;
+        if (count == 1 || step == 0)
+            continue;
+        if (last < 0 && step == section->run_bytes) {
+            section->run_bytes *= count;
+        } else if (last >= 0 && step == section->repeats[last].count * section->repeats[last].step) {
+            section->repeats[last].count *= count;
+        } else {
+            section->repeats[section->rank].count = count;
+            section->repeats[section->rank++].step = step;
+        }
+    }
+}
+
+void wf_view_from_descriptor(WfView *view, const WfDescriptor *descriptor, int32_t rank, int64_t element_bytes)
+{
+    view->base = descriptor->base;
+    view->rank = rank;
+    view->element_bytes = element_bytes || !rank ? element_bytes : descriptor->element_bytes;
+    for (int32_t axis = 0; axis < rank; axis++) {
+        if (!view->base) {
+            view->dimensions[axis] = (WfDimension){0};
+            continue;
+        }
+        int64_t lower = descriptor->dimensions[axis].lower, upper = descriptor->dimensions[axis].upper;
+        // gfortran leaves the span of some allocatables at 0.
+        int64_t stride = descriptor->dimensions[axis].stride * larger(descriptor->span, view->element_bytes);
+        view->dimensions[axis] = (WfDimension){lower, larger(upper - lower + 1, 0), stride};
+    }
+}
+
+WfRange wf_descriptor_range(const WfDescriptor *descriptor, int32_t rank, int64_t element_bytes)
+{
+    WfView view;
+    wf_view_from_descriptor(&view, descriptor, rank, element_bytes);
+    return wf_view_range(&view);
+}

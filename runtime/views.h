@@ -1,0 +1,26 @@
+// runtime/views.h: the memory that views and gfortran's descriptors describe.
+#pragma once
+#include "runtime/ranges.h"
+
+// The bytes of a view, as runs that repeat at rising addresses. With no gaps, `rank` is 0.
+typedef struct Section {
+    WfRange range;
+    int64_t run_bytes;
+    int32_t rank;
+    struct {
+        int64_t count, step;
+    } repeats[WF_MAX_RANK];
+} Section;
+
+// `range` is the view's, and is not empty. An assumed-size view gives one run with an open end.
+void wf_section_from_view(Section *section, const WfView *view, WfRange range);
+
+// How much of a WfDescriptor exists.
+static inline int64_t descriptor_bytes(int32_t rank)
+{
+    return rank ? offsetof(WfDescriptor, dimensions) + rank * sizeof((WfDescriptor *)0)->dimensions[0] : sizeof(char *);
+}
+
+// `element_bytes` may be 0 for an array, whose descriptor then gives it.
+void wf_view_from_descriptor(WfView *view, const WfDescriptor *descriptor, int32_t rank, int64_t element_bytes);
+WfRange wf_descriptor_range(const WfDescriptor *descriptor, int32_t rank, int64_t element_bytes);
