@@ -165,60 +165,104 @@ WF_LIBRARY_2(pow)
 WF_LIBRARY_2(remainder)
 
 // F is the suffix of the C library's functions for the type; DIGITS and LEAST are digits() and minexponent().
-#define WF_REAL_MATH(T, F, DIGITS, LEAST)                                            \
-    WF_EXTREMES(T)                                                                   \
-    WF_FUNCTION wf_##T wf_fma_##T(wf_##T a, wf_##T b, wf_##T c)                      \
-    {                                                                                \
-        return fma##F(a, b, c);                                                      \
-    }                                                                                \
-    WF_FUNCTION wf_##T wf_powi_##T(wf_##T base, wf_i64 exponent)                     \
-    {                                                                                \
-        wf_u64 rest = exponent < 0 ? 0 - (wf_u64)exponent : (wf_u64)exponent;        \
-        wf_##T result = rest & 1 ? base : 1;                                         \
-        while (rest >>= 1) {                                                         \
-            base *= base;                                                            \
-            if (rest & 1)                                                            \
-                result *= base;                                                      \
-        }                                                                            \
-        return exponent < 0 ? 1 / result : result;                                   \
-    }                                                                                \
-    WF_FUNCTION wf_##T wf_modulo_##T(wf_##T a, wf_##T p)                             \
-    {                                                                                \
-        const wf_##T rest = fmod##F(a, p);                                           \
-        return rest == 0 ? copysign##F(0, p) : (a < 0) != (p < 0) ? rest + p : rest; \
-    }                                                                                \
-    WF_FUNCTION wf_##T wf_scale_##T(wf_##T x, wf_i32 by)                             \
-    {                                                                                \
-        return scalbn##F(x, by);                                                     \
-    }                                                                                \
-    WF_FUNCTION wf_i32 wf_exponent_##T(wf_##T x)                                     \
-    {                                                                                \
-        return x == 0 ? 0 : x - x == 0 ? ilogb##F(x) + 1 : 0x7fffffff;               \
-    }                                                                                \
-    WF_FUNCTION wf_##T wf_fraction_##T(wf_##T x)                                     \
-    {                                                                                \
-        return x - x == 0 ? scalbn##F(x, -wf_exponent_##T(x)) : x - x;               \
-    }                                                                                \
-    WF_FUNCTION wf_##T wf_spacing_##T(wf_##T x)                                      \
-    {                                                                                \
-        const wf_i32 exponent = x == 0 ? LEAST - 1 : wf_exponent_##T(x) - DIGITS;    \
-        return x - x == 0 ? scalbn##F(1, wf_max_i32(exponent, LEAST - 1)) : x - x;   \
-    }                                                                                \
-    WF_FUNCTION wf_##T wf_rrspacing_##T(wf_##T x)                                    \
-    {                                                                                \
-        return scalbn##F(fabs##F(wf_fraction_##T(x)), DIGITS);                       \
-    }                                                                                \
-    WF_FUNCTION wf_##T wf_jn_##T(wf_##T x, wf_i32 order)                             \
-    {                                                                                \
-        return jn##F(order, x);                                                      \
-    }                                                                                \
-    WF_FUNCTION wf_##T wf_yn_##T(wf_##T x, wf_i32 order)                             \
-    {                                                                                \
-        return yn##F(order, x);                                                      \
+#define WF_REAL_MATH(T, F, DIGITS, LEAST)                                                    \
+    WF_EXTREMES(T)                                                                           \
+    WF_FUNCTION wf_##T wf_fma_##T(wf_##T a, wf_##T b, wf_##T c)                              \
+    {                                                                                        \
+        return fma##F(a, b, c);                                                              \
+    }                                                                                        \
+    WF_FUNCTION wf_##T wf_powi_##T(wf_##T base, wf_i64 exponent)                             \
+    {                                                                                        \
+        wf_u64 rest = exponent < 0 ? 0 - (wf_u64)exponent : (wf_u64)exponent;                \
+        wf_##T result = rest & 1 ? base : 1;                                                 \
+        while (rest >>= 1) {                                                                 \
+            base *= base;                                                                    \
+            if (rest & 1)                                                                    \
+                result *= base;                                                              \
+        }                                                                                    \
+        return exponent < 0 ? 1 / result : result;                                           \
+    }                                                                                        \
+    WF_FUNCTION wf_##T wf_modulo_##T(wf_##T a, wf_##T p)                                     \
+    {                                                                                        \
+        const wf_##T rest = fmod##F(a, p);                                                   \
+        return rest == 0 ? copysign##F((wf_##T)0, p) : (a < 0) != (p < 0) ? rest + p : rest; \
+    }                                                                                        \
+    WF_FUNCTION wf_##T wf_scale_##T(wf_##T x, wf_i32 by)                                     \
+    {                                                                                        \
+        return scalbn##F(x, by);                                                             \
+    }                                                                                        \
+    WF_FUNCTION wf_i32 wf_exponent_##T(wf_##T x)                                             \
+    {                                                                                        \
+        return x == 0 ? 0 : x - x == 0 ? ilogb##F(x) + 1 : 0x7fffffff;                       \
+    }                                                                                        \
+    WF_FUNCTION wf_##T wf_fraction_##T(wf_##T x)                                             \
+    {                                                                                        \
+        return x - x == 0 ? scalbn##F(x, -wf_exponent_##T(x)) : x - x;                       \
+    }                                                                                        \
+    WF_FUNCTION wf_##T wf_spacing_##T(wf_##T x)                                              \
+    {                                                                                        \
+        const wf_i32 exponent = x == 0 ? LEAST - 1 : wf_exponent_##T(x) - DIGITS;            \
+        return x - x == 0 ? scalbn##F((wf_##T)1, wf_max_i32(exponent, LEAST - 1)) : x - x;   \
+    }                                                                                        \
+    WF_FUNCTION wf_##T wf_rrspacing_##T(wf_##T x)                                            \
+    {                                                                                        \
+        return scalbn##F(fabs##F(wf_fraction_##T(x)), DIGITS);                               \
+    }                                                                                        \
+    WF_FUNCTION wf_##T wf_jn_##T(wf_##T x, wf_i32 order)                                     \
+    {                                                                                        \
+        return jn##F(order, x);                                                              \
+    }                                                                                        \
+    WF_FUNCTION wf_##T wf_yn_##T(wf_##T x, wf_i32 order)                                     \
+    {                                                                                        \
+        return yn##F(order, x);                                                              \
     }
 
 WF_REAL_MATH(f32, f, 24, -125)
 WF_REAL_MATH(f64, , 53, -1021)
+
+// Angles in degrees are reduced exactly, so that whole right angles give exact results.
+#define WF_DEGREE_MATH(T)                                                            \
+    WF_FUNCTION wf_##T wf_sine_of_quadrant_##T(wf_##T x, wf_i32 quadrants_ahead)     \
+    {                                                                                \
+        const wf_##T turn = wf_fmod_##T(x, 360), quadrants = wf_rint_##T(turn / 90); \
+        const wf_##T rest = (turn - 90 * quadrants) * (wf_##T)WF_DEGREE;             \
+        const wf_i32 quadrant = (wf_i32)quadrants + quadrants_ahead;                 \
+        const wf_##T size = quadrant & 1 ? wf_cos_##T(rest) : wf_sin_##T(rest);      \
+        return quadrant & 2 ? 0 - size : size;                                       \
+    }                                                                                \
+    WF_FUNCTION wf_##T wf_sind_##T(wf_##T x)                                         \
+    {                                                                                \
+        return wf_sine_of_quadrant_##T(x, 0);                                        \
+    }                                                                                \
+    WF_FUNCTION wf_##T wf_cosd_##T(wf_##T x)                                         \
+    {                                                                                \
+        return wf_sine_of_quadrant_##T(x, 1);                                        \
+    }                                                                                \
+    WF_FUNCTION wf_##T wf_tand_##T(wf_##T x)                                         \
+    {                                                                                \
+        return wf_sind_##T(x) / wf_cosd_##T(x);                                      \
+    }                                                                                \
+    WF_FUNCTION wf_##T wf_cotan_##T(wf_##T x)                                        \
+    {                                                                                \
+        return 1 / wf_tan_##T(x);                                                    \
+    }                                                                                \
+    WF_FUNCTION wf_##T wf_atan2d_##T(wf_##T y, wf_##T x)                             \
+    {                                                                                \
+        return wf_atan2_##T(y, x) / (wf_##T)WF_DEGREE;                               \
+    }                                                                                \
+    WF_IN_DEGREES(T, asin)                                                           \
+    WF_IN_DEGREES(T, acos)                                                           \
+    WF_IN_DEGREES(T, atan)
+
+#define WF_DEGREE 0.017453292519943295769
+#define WF_IN_DEGREES(T, NAME)                         \
+    WF_FUNCTION wf_##T wf_##NAME##d_##T(wf_##T x)      \
+    {                                                  \
+        return wf_##NAME##_##T(x) / (wf_##T)WF_DEGREE; \
+    }
+
+WF_DEGREE_MATH(f32)
+WF_DEGREE_MATH(f64)
 
 WF_FUNCTION wf_f64 wf_erfc_scaled_f64(wf_f64 x)
 {

@@ -1,0 +1,16 @@
+// lower/allocation.h: allocatables and pointers on the device's heap.
+#pragma once
+#include "lower/variable.h"
+
+// Frees the target, if there is one, and all that its components hold. The descriptor is left as it was.
+void allocation_release(Lowering *self, const Symbol *symbol, IrExpr *descriptor);
+// The same, and the descriptor has no target afterwards.
+void allocation_clear(Lowering *self, const Symbol *symbol, IrExpr *descriptor);
+// Allocates with the bounds of `mold`, unless the allocatable has its extents already.
+void allocation_fit(Lowering *self, const Symbol *symbol, IrExpr *descriptor, const Value *mold);
+// Makes the allocatable a deep copy of `source`, or unallocated if `exists` is false.
+void allocation_copy(Lowering *self, const Symbol *symbol, IrExpr *descriptor, const Value *source, IrExpr *exists);
+
+void lower_allocate(Lowering *self, const Stmt *stmt);
+void lower_deallocate(Lowering *self, const Stmt *stmt);
+void lower_move_alloc(Lowering *self, const Term *call);

@@ -1,0 +1,155 @@
+#include "lower/argument.h"
+
+#include "lower/array.h"
+#include "lower/designator.h"
+#include "lower/expression.h"
+#include "lower/pointer.h"
+
+void arguments_add_value(Lowering *self, Arguments *arguments, const Symbol *symbol, Crossing crossing, Value value)
+{
+    Value *received = ARENA_NEW(self->arena, Value);
+    const Slots from = convention_slots(self, symbol, crossing, &value);
+    const Slots to = convention_slots(self, symbol, crossing, received);
+    for (int i = 0; i < from.count; i++) {
+        IrExpr *part = *from.items[i].part;
+        *to.items[i].part = part ? part : ir_zero(self->ir, from.items[i].type);
+        VEC_PUSH(self->arena, &arguments->scalars, *to.items[i].part);
+    }
+    map_put(self->arena, &arguments->by_dummy, symbol, received);
+}
+
+static IrExpr *null_unless(Lowering *self, IrExpr *condition, IrExpr *address)
+{
+    IrExpr *null = ir_zero(self->ir, IR_PTR);
+    const bool is_null_already = !condition || condition == binary(self, IR_NOT_EQUAL, address, null);
+    return is_null_already ? address : choose(self, condition, address, null);
+}
+
+// In memory, with its type tag.
+static Value by_reference(Lowering *self, Value value, IrExpr *presence)
+{
+    value.base = null_unless(self, presence, value_address(self, &value));
+    value.type_tag = value_type_tag(self, &value);
+    value.computed = NULL;
+    value.scalar = NULL;
+    return value;
+}
+
+void arguments_add_host_variable(Lowering *self, Arguments *arguments, Symbol *variable)
+{
+    change_note(self, variable, CHANGE_VALUE);
+    if (variable->is_pointer)
+        change_note(self, variable, CHANGE_TARGET);
+    const Variable *found = variable_find(self, variable, NULL);
+    const bool has_descriptor = variable->is_pointer || variable->is_allocatable;
+    const Value value = has_descriptor ? (Value){.base = pointer_describe(self, variable, found)}
+                                       : by_reference(self, found->value, found->exists);
+    arguments_add_value(self, arguments, variable, CROSSING_HOST, value);
+}
+
+static bool may_be_defined(const Symbol *dummy)
+{
+    return !dummy || (dummy->intent != INTENT_IN && !dummy->is_value);
+}
+
+static Value pass_descriptor(Lowering *self, const Symbol *dummy, const Term *actual)
+{
+    const Symbol *whole = term_whole_symbol(actual);
+    if (whole && (dummy->is_pointer ? whole->is_pointer : whole->is_allocatable)) {
+        if (dummy->is_pointer)
+            designator_note_change(self, actual);
+        const Variable variable = lower_last_variable(self, actual, may_be_defined(dummy));
+        if (variable.is_captured && dummy->is_allocatable && dummy->intent == INTENT_OUT)
+            refuse(self, "a kernel cannot deallocate '%s', which it shares with the host", whole->name);
+        return (Value){.base = pointer_describe(self, whole, &variable)};
+    }
+    IrExpr *descriptor = pointer_declare(self, dummy);
+    if (actual->kind != TERM_NULL) {
+        const Value target = lower_target(self, actual);
+        pointer_set(self, descriptor, &target);
+    }
+    return (Value){.base = descriptor};
+}
+
+// Copies the array into a temporary unless it turns out to be contiguous, and back after the call.
+static Value pass_contiguous(Lowering *self, Arguments *arguments, const Symbol *dummy, Value array, bool copies_back)
+{
+    if (ir_is_value(value_contiguity(self, &array, false), true))
+        return array;
+    array = value_keep(self, array);
+    IrExpr *in_place = value_contiguity(self, &array, false);
+    if (dummy && dummy->is_optional)
+        in_place = binary(self, IR_OR, in_place, against_zero(self, IR_EQUAL, array.base));
+    in_place = keep(self, in_place);
+
+    Value packed = array;
+    packed.type.is_class = false;
+    Shape *shape = value_reshape(self, &packed, array.rank);
+    for (int d = 0; d < array.rank; d++)
+        shape->vectors[d] = NULL;
+    value_make_contiguous(self, &packed);
+    IrExpr *bytes = multiply(self, value_count(self, &packed), element_bytes(self, &packed));
+    IrVar *temporary =
+        ir_declare(&self->out, ir_object(self->ir, NULL), choose(self, in_place, i64(self, 0), bytes))->var;
+    packed.base = ir_address(self->ir, temporary);
+
+    IrBlock *outside = emit_if(self, negation(self, in_place));
+    value_copy_all(self, &packed, &array);
+    if (copies_back && !value_has_vector(&array)) {
+        emit_into(self, &arguments->copy_back);
+        emit_if(self, negation(self, in_place));
+        value_copy_all(self, &array, &packed);
+    }
+    emit_into(self, outside);
+    packed.base = choose(self, in_place, array.base, packed.base);
+    return packed;
+}
+
+static void check_match(Lowering *self, const Symbol *dummy, const Value *value)
+{
+    const bool is_sequence = dummy->shape == SHAPE_EXPLICIT || dummy->shape == SHAPE_ASSUMED_SIZE;
+    if ((!is_sequence && value->rank != dummy->rank) ||
+        (convention_passes_by_value(dummy) && !type_same(value->type, dummy->type)))
+        refuse(self, "the argument for '%s' has the wrong type or rank", dummy->name);
+    if (dummy->type.is_class && is_sequence)
+        refuse(self, "the polymorphic array '%s' needs an assumed shape in device code", dummy->name);
+    if (dummy->shape == SHAPE_ASSUMED)
+        value_extents(self, value);
+}
+
+static Value pass_data(Lowering *self, Arguments *arguments, const Symbol *dummy, const Term *actual)
+{
+    if (may_be_defined(dummy))
+        designator_note_change(self, actual);
+    Value value = lower_value(self, actual);
+    if (dummy)
+        check_match(self, dummy, &value);
+    if (dummy && convention_passes_by_value(dummy))
+        return value_computed(
+            value.type, keep(self, ir_convert(self->ir, stored_type(self, value.type), value_read(self, &value))));
+    const bool takes_strides =
+        dummy && dummy->shape == SHAPE_ASSUMED && (!dummy->is_contiguous || dummy->type.is_class);
+    if (value.rank && (!takes_strides || value_has_vector(&value)))
+        value =
+            pass_contiguous(self, arguments, dummy, value, may_be_defined(dummy) && actual->kind == TERM_DESIGNATOR);
+    return by_reference(self, value, dummy && dummy->is_optional ? lower_presence(self, actual) : NULL);
+}
+
+Value arguments_add(Lowering *self, Arguments *arguments, const Symbol *dummy, const Term *actual)
+{
+    Value value = {0};
+    if (actual && dummy && (dummy->is_pointer || dummy->is_allocatable))
+        value = pass_descriptor(self, dummy, actual);
+    else if (actual && actual->kind != TERM_NULL)
+        value = pass_data(self, arguments, dummy, actual);
+    if (dummy) {
+        arguments_add_value(self, arguments, dummy, CROSSING_ARGUMENT, value);
+        return value;
+    }
+    if (!value.base)
+        refuse(self, "this argument needs an explicit interface in device code");
+    VEC_PUSH(self->arena, &arguments->scalars, value.base);
+    if (value.length)
+        VEC_PUSH(self->arena, &arguments->scalars, value.length);
+    return value;
+}

@@ -1,0 +1,170 @@
+#include "lower/call.h"
+
+#include "lower/allocation.h"
+#include "lower/argument.h"
+#include "lower/array.h"
+#include "lower/association.h"
+#include "lower/derived.h"
+#include "lower/dispatch.h"
+#include "lower/expression.h"
+#include "lower/library.h"
+#include "lower/pointer.h"
+
+static Value expand_statement_function(Lowering *self, const Term *term)
+{
+    const Procedure *function = term->call.procedure->procedure;
+    Value *arguments = ARENA_ARRAY(self->arena, Value, function->dummies.count);
+    for (size_t i = 0; i < function->dummies.count; i++) {
+        const Symbol *dummy = function->dummies.items[i];
+        const Value actual =
+            lower_value(self, resolve_convert(self->scope, term->call.arguments.items[i], dummy->type));
+        arguments[i] = value_temporary(self, dummy->type, value_as_declared(self, dummy, (Value){0}).length, 0, NULL);
+        value_copy(self, &arguments[i], &actual);
+    }
+    Frame frame;
+    frame_open(self, &frame, NULL);
+    for (size_t i = 0; i < function->dummies.count; i++)
+        variable_bind(self, function->dummies.items[i], (Variable){.value = arguments[i]});
+    const Value value = lower_value(self, function->value);
+    const Value result =
+        value_temporary(self, term->type, value_as_declared(self, function->result, (Value){0}).length, 0, NULL);
+    value_copy(self, &result, &value);
+    frame_close(self, &frame);
+    return result;
+}
+
+// Memory for a function's result, whose declaration is evaluated here with the dummies that the callee will have.
+static Variable declare_result(Lowering *self, const Symbol *result, const Arguments *arguments)
+{
+    if (result->is_pointer || result->is_allocatable)
+        return (Variable){.descriptor = pointer_declare(self, result)};
+    const Point *point = self->point;
+    self->point = NULL;
+    Frame frame;
+    frame_open(self, &frame, NULL);
+    frame.arguments = arguments->by_dummy;
+    const Value mold = value_as_declared(self, result, (Value){0});
+    const Variable variable = {.value = value_declare(self, result->name, &mold)};
+    frame_close(self, &frame);
+    self->point = point;
+    return variable;
+}
+
+static void release_after_statement(Lowering *self, const Symbol *result, const Variable *variable)
+{
+    if (self->out.block != self->statement_block)
+        refuse(self, "the result '%s' has allocatable components: in device code, assign it to a variable first",
+               result->name);
+    IrBlock *outside = emit_into(self, &self->after_statement);
+    if (variable->descriptor)
+        allocation_release(self, result, variable->descriptor);
+    else
+        derived_release(self, &variable->value);
+    emit_into(self, outside);
+}
+
+static Value take_result(Lowering *self, const Symbol *result, const Variable *variable)
+{
+    Value value = value_keep(self, variable_value(self, result, variable));
+    if (result->is_pointer)
+        return value;
+    if (type_has_allocatable(result->type)) {
+        release_after_statement(self, result, variable);
+    } else if (result->is_allocatable) {
+        value = operand_store(self, operand_of_value(self, value));
+        allocation_release(self, result, variable->descriptor);
+    } else {
+        derived_release(self, &value);
+    }
+    for (int d = 0; d < value.rank; d++)
+        value.shape->lowers[d] = i64(self, 1);
+    return value;
+}
+
+static void check_callable(Lowering *self, const Call *call)
+{
+    const Symbol *callee = call->procedure;
+    if (call->kind == CALL_INDIRECT)
+        refuse(self, "calling the procedure pointer or dummy procedure '%s' is not supported in device code",
+               callee->name);
+    if (self->is_in_concurrent && !callee->procedure->is_pure && !callee->is_on_device)
+        refuse(self, "'%s' is called in a do concurrent loop, but is not pure", callee->name);
+    VEC_EACH (dummy, &callee->procedure->dummies)
+        if (!*dummy)
+            refuse(self, "the alternate returns of '%s' are not supported in device code", callee->name);
+}
+
+// Returns the object that a type-bound call dispatches on, if it is an argument.
+static Value add_arguments(Lowering *self, const Call *call, Arguments *arguments)
+{
+    const Procedure *procedure = call->procedure->procedure;
+    Value object = {0};
+    for (size_t i = 0; i < call->arguments.count; i++) {
+        const Term *actual = call->arguments.items[i];
+        const Value passed =
+            arguments_add(self, arguments, procedure->has_interface ? procedure->dummies.items[i] : NULL, actual);
+        if (actual && actual == call->target)
+            object = passed;
+    }
+    VEC_EACH (variable, host_variables_of(self, call->procedure))
+        arguments_add_host_variable(self, arguments, *variable);
+    return object;
+}
+
+static Value call_procedure(Lowering *self, const Term *term)
+{
+    const Call *call = &term->call;
+    const Symbol *result = call->procedure->procedure->result;
+    check_callable(self, call);
+    Arguments arguments = {0};
+    const Value object = add_arguments(self, call, &arguments);
+
+    Arguments all = {0};
+    Variable returned = {0};
+    if (result && convention_returns_in_memory(result)) {
+        returned = declare_result(self, result, &arguments);
+        arguments_add_value(self, &all, result, CROSSING_ARGUMENT,
+                            returned.descriptor ? (Value){.base = returned.descriptor} : returned.value);
+    } else if (result) {
+        returned.value = value_temporary(self, result->type, NULL, 0, NULL);
+    }
+    VEC_EACH (scalar, &arguments.scalars)
+        VEC_PUSH(self->arena, &all.scalars, *scalar);
+
+    IrStmt statement = {
+        .kind = IR_CALL, .var = returned.value.scalar, .arguments = all.scalars, .text = call->procedure->name};
+    if (call->kind == CALL_DISPATCH) {
+        dispatch_call(self, call, object.base ? object : lower_value(self, call->target), statement);
+    } else {
+        statement.callee = symbol_linker_name(call->procedure);
+        ir_emit(&self->out, statement);
+    }
+    emit_block(self, &arguments.copy_back);
+    return result ? take_result(self, result, &returned) : (Value){0};
+}
+
+Value lower_call(Lowering *self, const Term *call)
+{
+    const Location outer = self->out.location;
+    if (call->where.file)
+        self->out.location = call->where;
+    Value value;
+    if (call->call.procedure->procedure->kind == PROCEDURE_STATEMENT)
+        value = expand_statement_function(self, call);
+    else if (!lower_library_call(self, call, &value))
+        value = call_procedure(self, call);
+    self->out.location = outer;
+    return value;
+}
+
+void lower_subroutine_call(Lowering *self, const Term *call)
+{
+    if (!term_is_elemental(call)) {
+        lower_value(self, call);
+        return;
+    }
+    const Operand *each = operand_prepare(self, call);
+    const Nest nest = operand_loops(self, each);
+    operand_element(self, each, nest.indices);
+    nest_close(self, &nest);
+}

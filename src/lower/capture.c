@@ -1,0 +1,248 @@
+#include "lower/capture.h"
+
+#include "lower/convention.h"
+#include "lower/liveness.h"
+#include "lower/pointer.h"
+#include "lower/statics.h"
+
+#include <string.h>
+
+enum {
+    LISTED_HERE = 1, // in any clause of the region itself
+    LISTED_DATA = 2,
+    LISTED_FIRSTPRIVATE = 4,
+    LISTED_DEVICE_POINTER = 8,
+    LISTED_MAPPED_HERE = 16,
+};
+
+static unsigned listing_of(const Lowering *self, Name name)
+{
+    return (unsigned)(uintptr_t)map_get(&self->region->listings, name);
+}
+
+static void add_listing(Lowering *self, Name name, unsigned bits)
+{
+    map_put(self->arena, &self->region->listings, name, (const void *)(uintptr_t)(listing_of(self, name) | bits));
+}
+
+static unsigned listing_bits(const Clause *clause, bool is_own)
+{
+    const unsigned here = is_own ? LISTED_HERE : 0;
+    switch (clause->kind) {
+    case CLAUSE_MAP:
+        return here | LISTED_DATA | (is_own ? LISTED_MAPPED_HERE : 0);
+    case CLAUSE_DEVICE_POINTER:
+    case CLAUSE_HAS_DEVICE_ADDR:
+        return here | LISTED_DATA | LISTED_DEVICE_POINTER;
+    case CLAUSE_FIRSTPRIVATE:
+        return here | LISTED_FIRSTPRIVATE;
+    case CLAUSE_PRIVATE:
+    case CLAUSE_LASTPRIVATE:
+    case CLAUSE_LINEAR:
+    case CLAUSE_REDUCTION:
+    case CLAUSE_SHARED:
+        return here;
+    default:
+        return 0;
+    }
+}
+
+static void add_listings(Lowering *self, const Directive *directive, bool is_own)
+{
+    VEC_EACH (clause, &directive->clauses) {
+        const unsigned bits = listing_bits(clause, is_own);
+        for (size_t i = 0; bits && i < clause->items.count; i++) {
+            const Expr *item = clause->items.items[i];
+            const StorageBlock *block = item->kind == EXPR_COMMON ? scope_find_common(self->scope, item->name) : NULL;
+            for (size_t k = 0; block && k < block->members.count; k++)
+                add_listing(self, block->members.items[k]->name, bits);
+            if (!block && expr_root(item))
+                add_listing(self, expr_root(item)->name, bits);
+        }
+    }
+}
+
+void capture_prepare(Lowering *self)
+{
+    VEC_EACH (directive, &self->region->enclosing)
+        add_listings(self, *directive, false);
+    VEC_EACH (directive, &self->region->own)
+        add_listings(self, *directive, true);
+}
+
+bool capture_is_scalar(const Symbol *symbol)
+{
+    return !symbol->rank && type_is_simple(symbol->type) && !symbol->is_pointer && !symbol->is_allocatable &&
+           !symbol->is_equivalenced && !symbol->cray_pointer;
+}
+
+bool capture_can_name(Lowering *self, Symbol *symbol, Name spelling)
+{
+    const Symbol *found = scope_find(self->region->lowered->scope, spelling, self->out.location);
+    return found == symbol || (found && found->kind == SYMBOL_PROCEDURE && found->procedure->result == symbol);
+}
+
+bool capture_is_listed(const Lowering *self, Name spelling)
+{
+    return listing_of(self, spelling) & LISTED_HERE;
+}
+
+static bool category_holds(const Expr *category, const Symbol *symbol)
+{
+    if (!category || !strcmp(category->name, "all"))
+        return true;
+    const char *own = symbol->is_pointer                              ? "pointer"
+                      : symbol->is_allocatable                        ? "allocatable"
+                      : symbol->rank || !type_is_simple(symbol->type) ? "aggregate"
+                                                                      : "scalar";
+    return !strcmp(category->name, own);
+}
+
+// What a default or defaultmap clause says of a variable that no clause lists; "" if nothing.
+static const char *default_for(const Lowering *self, const Symbol *symbol)
+{
+    const char *word = "";
+    const DirectiveVec *lists[] = {&self->region->enclosing, &self->region->own};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        VEC_EACH (directive, lists[i]) {
+            VEC_EACH (clause, &(*directive)->clauses) {
+                // Like nvfortran, OpenACC's default clause leaves scalars alone.
+                const bool is_acc_default =
+                    clause->kind == CLAUSE_DEFAULT && (*directive)->model == MODEL_ACC && !capture_is_scalar(symbol);
+                const bool is_omp_none =
+                    clause->kind == CLAUSE_DEFAULT && (*directive)->model == MODEL_OMP && !strcmp(clause->word, "none");
+                if (is_acc_default || is_omp_none ||
+                    (clause->kind == CLAUSE_DEFAULTMAP && category_holds(clause->value, symbol)))
+                    word = clause->word;
+            }
+        }
+    }
+    return word;
+}
+
+static void apply_default(Lowering *self, IrCapture *capture, const Symbol *symbol)
+{
+    const char *word = default_for(self, symbol);
+    const bool drops_changes = !strcmp(word, "firstprivate") || !strcmp(word, "to") || !strcmp(word, "alloc");
+    if (!strcmp(word, "none") && !symbol->is_on_device && !self->is_privatising)
+        refuse(self, "'%s' is in no data clause, which default(none) requires", capture->name);
+    if (!strcmp(word, "firstprivate") && !capture->scalar && change_is_expected(self, symbol, CHANGE_VALUE))
+        refuse(self, "defaultmap(%s) is not supported for '%s', which the region changes: list it in a clause", word,
+               capture->name);
+    capture->must_be_present = !strcmp(word, "present") && !self->is_privatising;
+    if (drops_changes && capture->scalar)
+        capture->sharing = IR_FIRSTPRIVATE;
+    else if (capture->must_be_present || !strcmp(word, "tofrom") || !strcmp(word, "from"))
+        capture->sharing = IR_SHARED;
+}
+
+static void decide_sharing(Lowering *self, IrCapture *capture, const Symbol *symbol)
+{
+    const unsigned listing = listing_of(self, capture->name);
+    const bool is_c_pointer = symbol->type.category == TYPE_DERIVED && derived_is_c_address(symbol->type.derived);
+    capture->is_device_pointer = listing & LISTED_DEVICE_POINTER && !is_c_pointer;
+    if (listing & LISTED_FIRSTPRIVATE && !(listing & LISTED_MAPPED_HERE))
+        capture->sharing = IR_FIRSTPRIVATE;
+    else if (!capture->scalar || listing & LISTED_DATA || self->region->is_kernels || symbol->is_on_device)
+        capture->sharing = IR_SHARED;
+    else
+        capture->sharing = self->region->own.count ? IR_IMPLICIT : IR_IMPLICIT_COPY;
+    if (!listing)
+        apply_default(self, capture, symbol);
+    if (capture->sharing == IR_IMPLICIT_COPY)
+        capture->is_dead_after = liveness_is_dead_after(self, symbol, self->region->lowered);
+}
+
+static IrVar *var_of(const IrExpr *read)
+{
+    return read ? read->var : NULL;
+}
+
+static Variable capture_memory(Lowering *self, IrCapture *capture, const Symbol *symbol)
+{
+    Value parts = {0};
+    const Slots slots = convention_slots(self, symbol, CROSSING_CAPTURE, &parts);
+    for (int i = 0; i < slots.count; i++)
+        *slots.items[i].part = ir_read(self->ir, new_input(self, slots.items[i].type, i ? NULL : symbol->name));
+    capture->base = parts.base->var;
+    capture->element_bytes = var_of(parts.length);
+    capture->rank = symbol->rank;
+    capture->is_assumed_size = symbol->shape == SHAPE_ASSUMED_SIZE;
+    for (int d = 0; d < symbol->rank; d++)
+        capture->dimensions[d] = (IrCapturedDimension){var_of(parts.shape->lowers[d]), var_of(parts.shape->extents[d]),
+                                                       var_of(parts.shape->strides[d])};
+    Variable variable = {.value = value_as_declared(self, symbol, parts), .is_captured = true};
+    if (symbol->is_optional || symbol->is_pointer || symbol->is_allocatable)
+        variable.exists = against_zero(self, IR_NOT_EQUAL, parts.base);
+    if (symbol->is_pointer && change_is_expected(self, symbol, CHANGE_TARGET))
+        variable.descriptor = pointer_describe(self, symbol, &variable);
+    return variable;
+}
+
+static Variable capture_scalar(Lowering *self, IrCapture *capture, const Symbol *symbol)
+{
+    capture->scalar = ir_scalar(self->ir, stored_type(self, symbol->type), symbol->name);
+    Variable variable = {.value = {.type = symbol->type, .scalar = capture->scalar}, .is_captured = true};
+    if (symbol->is_optional) {
+        capture->base = new_input(self, IR_PTR, NULL);
+        variable.exists = against_zero(self, IR_NOT_EQUAL, ir_read(self->ir, capture->base));
+    }
+    return variable;
+}
+
+Variable capture_variable(Lowering *self, Symbol *symbol, Name spelling)
+{
+    LoweredRegion *lowered = self->region->lowered;
+    IrCapture capture = {.name = spelling,
+                         .location = self->out.location,
+                         .global = static_global_symbol(self->arena, symbol),
+                         .is_aliasable = symbol->is_pointer || symbol->is_target || symbol->is_equivalenced ||
+                                         symbol->cray_pointer || symbol->selector};
+    const bool is_by_value = capture_is_scalar(symbol) && !(listing_of(self, spelling) & LISTED_DEVICE_POINTER);
+    const Variable variable = (is_by_value ? capture_scalar : capture_memory)(self, &capture, symbol);
+    decide_sharing(self, &capture, symbol);
+    VEC_PUSH(self->arena, &lowered->region->captures, capture);
+    VEC_PUSH(self->arena, &lowered->captures, (CapturedVariable){symbol, spelling});
+    map_put(self->arena, &self->region->positions, symbol, (const void *)(uintptr_t)lowered->captures.count);
+    return variable;
+}
+
+// NULL if the name means a copy of the region's own here.
+static IrCapture *capture_of(Lowering *self, const Listed *listed)
+{
+    if (!variable_find(self, listed->symbol, listed->spelling)->is_captured)
+        return NULL;
+    return &self->region->lowered->region->captures
+                .items[(uintptr_t)map_get(&self->region->positions, listed->symbol) - 1];
+}
+
+void capture_note_results(Lowering *self, const Sharing *sharing, unsigned levels)
+{
+    if (!self->region || (levels && !(levels & IR_LEVEL_GANG) && self->region->lowered->region->kind == IR_LEAGUE))
+        return;
+    for (const Frame *frame = self->frame; frame; frame = frame->parent)
+        if (frame->is_iteration)
+            return;
+    VEC_EACH (listed, &sharing->variables) {
+        if (!listed->operation && !listed->is_copied_out)
+            continue;
+        add_listing(self, listed->spelling, LISTED_HERE);
+        IrCapture *capture = capture_of(self, listed);
+        if (capture && (capture->sharing == IR_IMPLICIT || listed->is_copied_out))
+            capture->sharing = IR_SHARED;
+        if (capture)
+            capture->is_dead_after = false;
+    }
+}
+
+void capture_reduce(Lowering *self, const Listed *listed)
+{
+    IrReduction reduction = sharing_reduction(self, listed);
+    IrCapture *capture = capture_of(self, listed);
+    if (!capture || !capture->scalar)
+        refuse(self, "'%s' cannot be reduced over this region", listed->spelling);
+    reduction.var = capture->scalar;
+    capture->sharing = IR_SHARED;
+    capture->is_reduced = true;
+    capture->reduction = reduction;
+}

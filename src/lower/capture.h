@@ -1,0 +1,31 @@
+// lower/capture.h: the variables of the host that a region names, and how its clauses say they are shared.
+#pragma once
+#include "lower/sharing.h"
+
+// A directive whose clauses bear on a region: an `acc data` around it, an `acc declare`, or its own.
+typedef VEC(const Directive *) DirectiveVec;
+
+struct Region {
+    LoweredRegion *lowered;
+    DirectiveVec own, enclosing;
+    bool is_kernels;
+    Map listings;  // by name: what the clauses say, as bits
+    Map positions; // by symbol: the index of its capture, from 1
+};
+
+// Reads the region's clauses.
+void capture_prepare(Lowering *self);
+// Whether it is captured by value rather than as memory.
+bool capture_is_scalar(const Symbol *symbol);
+// Whether the host could pass the variable under this name.
+bool capture_can_name(Lowering *self, Symbol *symbol, Name spelling);
+// Whether a clause of the region itself lists the name.
+bool capture_is_listed(const Lowering *self, Name spelling);
+// Adds a capture to the region.
+Variable capture_variable(Lowering *self, Symbol *symbol, Name spelling);
+
+// Makes the results of a construct's reduction and lastprivate clauses reach the host, unless it runs in each gang or
+// each iteration of another loop. `levels` are those of its loop, if it names any.
+void capture_note_results(Lowering *self, const Sharing *sharing, unsigned levels);
+// For a scalar in a reduction clause of the region itself.
+void capture_reduce(Lowering *self, const Listed *listed);

@@ -1,0 +1,202 @@
+#include "lower/designator.h"
+
+#include "lower/array.h"
+#include "lower/expression.h"
+
+// A designator read so far. `part` is its last variable or component, in the first element of `parent` if an earlier
+// part was an array.
+typedef struct Path {
+    const Symbol *symbol;
+    Variable part;
+    Value parent;
+} Path;
+
+// One dimension of a section.
+typedef struct Slice {
+    IrExpr *first; // counted from 0, or NULL for 0
+    IrExpr *extent, *step, *vector;
+    bool is_whole;
+} Slice;
+
+static Slice slice_of_range(Lowering *self, const Shape *shape, int d, const Subscript *range)
+{
+    IrExpr *step = range->stride ? lower_index(self, range->stride) : i64(self, 1);
+    if (!range->lower && !range->upper && ir_is_value(step, 1))
+        return (Slice){.extent = shape->extents[d], .step = step, .is_whole = true};
+    if (!range->upper && !shape->extents[d])
+        refuse(self, "a section of an assumed-size array needs its last upper bound");
+    IrExpr *lower = shape->lowers[d];
+    IrExpr *first = range->lower ? lower_index(self, range->lower) : lower;
+    IrExpr *last =
+        range->upper ? lower_index(self, range->upper) : offset_by(self, add(self, lower, shape->extents[d]), -1);
+    return (Slice){.first = range->lower ? subtract(self, first, lower) : NULL,
+                   .extent = trip_count(self, first, last, step),
+                   .step = step};
+}
+
+// The subscripts are copied, since the statement may change them.
+static Slice slice_of_vector(Lowering *self, IrExpr *lower, const Term *vector)
+{
+    const Operand *subscripts = operand_prepare(self, vector);
+    const Value indices = value_temporary(self, type_of(TYPE_INTEGER, 8), NULL, 1, subscripts->extents);
+    const Nest nest = nest_open(self, IR_ELEMENTWISE, 1, subscripts->extents);
+    const Value index = value_element(self, &indices, nest.indices);
+    value_write(self, &index, subtract(self, widen(self, operand_read(self, subscripts, nest.indices)), lower));
+    nest_close(self, &nest);
+    return (Slice){.extent = subscripts->extents[0], .step = i64(self, 1), .vector = indices.base};
+}
+
+static Value apply_subscripts(Lowering *self, const Value *array, const Ref *ref)
+{
+    Value section = *array;
+    section.rank = 0;
+    section.shape = NULL;
+    const Shape *shape = array->shape;
+    bool all_whole = true;
+    for (int d = 0; d < ref->subscript_count; d++) {
+        const Subscript *subscript = &ref->subscripts[d];
+        if (subscript->kind == SUBSCRIPT_INDEX) {
+            IrExpr *index = subtract(self, lower_index(self, subscript->lower), shape->lowers[d]);
+            section.base = ir_index(self->ir, section.base, index, shape->strides[d]);
+            all_whole = false;
+            continue;
+        }
+        const Slice slice = subscript->kind == SUBSCRIPT_RANGE
+                                ? slice_of_range(self, shape, d, subscript)
+                                : slice_of_vector(self, shape->lowers[d], subscript->lower);
+        if (slice.first)
+            section.base = ir_index(self->ir, section.base, slice.first, shape->strides[d]);
+        const int next = section.rank++;
+        if (!next)
+            value_reshape(self, &section, 1);
+        section.shape->lowers[next] = i64(self, 1);
+        section.shape->extents[next] = slice.extent;
+        section.shape->strides[next] = multiply(self, shape->strides[d], slice.step);
+        section.shape->vectors[next] = slice.vector;
+        section.is_contiguous &= all_whole && !slice.vector && ir_is_value(slice.step, 1);
+        all_whole &= slice.is_whole;
+    }
+    return section;
+}
+
+static Value apply_substring(Lowering *self, Value string, const Ref *ref)
+{
+    IrExpr *one = i64(self, 1);
+    IrExpr *first = ref->lower ? lower_index(self, ref->lower) : one;
+    IrExpr *last = ref->upper ? lower_index(self, ref->upper) : string.length;
+    string.base = ir_index(self->ir, string.base, subtract(self, first, one), one);
+    string.length = trip_count(self, first, last, one);
+    string.is_contiguous = false;
+    return string;
+}
+
+static Value apply_complex_part(Lowering *self, Value whole, bool is_imaginary)
+{
+    const int64_t bytes = whole.type.kind;
+    whole.base = ir_field(self->ir, value_address(self, &whole), is_imaginary ? bytes : 0, bytes,
+                          name_of(is_imaginary ? "im" : "re"));
+    whole.scalar = NULL;
+    whole.computed = NULL;
+    whole.type.category = TYPE_REAL;
+    whole.is_contiguous = false;
+    return whole;
+}
+
+Variable component_of(Lowering *self, const Value *parent, const Symbol *component)
+{
+    if (component->kind != SYMBOL_VARIABLE)
+        refuse(self, "the procedure pointer '%s' is not supported in device code", component->name);
+    IrExpr *address = ir_field(self->ir, parent->base, component->offset, component->bytes, component->name);
+    return variable_at(self, component, address);
+}
+
+static void apply_ref(Lowering *self, Path *path, const Ref *ref)
+{
+    const Value value = variable_value(self, path->symbol, &path->part);
+    if (ref->kind == REF_COMPONENT) {
+        if (value.rank)
+            path->parent = value;
+        path->symbol = ref->component;
+        path->part = component_of(self, &value, ref->component);
+    } else if (ref->kind == REF_SUBSCRIPTS) {
+        path->part = (Variable){.value = apply_subscripts(self, &value, ref)};
+    } else if (ref->kind == REF_SUBSTRING) {
+        path->part = (Variable){.value = apply_substring(self, value, ref)};
+    } else {
+        path->part = (Variable){.value = apply_complex_part(self, value, ref->kind == REF_IMAGINARY_PART)};
+    }
+}
+
+static Path follow(Lowering *self, const Designator *designator, size_t ref_count)
+{
+    Path path = {.symbol = designator->symbol, .part = *variable_find(self, designator->symbol, designator->spelling)};
+    for (size_t i = 0; i < ref_count; i++)
+        apply_ref(self, &path, &designator->refs.items[i]);
+    return path;
+}
+
+Value lower_designator(Lowering *self, const Term *designator)
+{
+    const Path path = follow(self, &designator->designator, designator->designator.refs.count);
+    Value value = variable_value(self, path.symbol, &path.part);
+    if (path.parent.rank) {
+        value.rank = path.parent.rank;
+        value.shape = path.parent.shape;
+        value.is_contiguous = false;
+    }
+    if (value.rank && !term_whole_symbol(designator)) {
+        Shape *shape = value_reshape(self, &value, value.rank);
+        for (int d = 0; d < value.rank; d++)
+            shape->lowers[d] = i64(self, 1);
+    }
+    return value;
+}
+
+void designator_note_change(Lowering *self, const Term *term)
+{
+    if (term->kind == TERM_DESIGNATOR)
+        change_note(self, term->designator.symbol, CHANGE_VALUE);
+}
+
+Value lower_target(Lowering *self, const Term *designator)
+{
+    if (designator->kind != TERM_DESIGNATOR)
+        return lower_value(self, designator);
+    designator_note_change(self, designator);
+    return lower_designator(self, designator);
+}
+
+const Ref *designator_last_subscripts(const Term *designator)
+{
+    const Designator *path = &designator->designator;
+    return path->refs.count && VEC_LAST(&path->refs).kind == REF_SUBSCRIPTS ? &VEC_LAST(&path->refs) : NULL;
+}
+
+Variable lower_last_variable(Lowering *self, const Term *designator, bool is_retargeted)
+{
+    if (designator->kind != TERM_DESIGNATOR)
+        refuse(self, "a variable is needed here");
+    const size_t ref_count = designator->designator.refs.count - (designator_last_subscripts(designator) != NULL);
+    if (is_retargeted)
+        designator_note_change(self, designator);
+    if (is_retargeted && !ref_count)
+        change_note(self, designator->designator.symbol, CHANGE_TARGET);
+    return follow(self, &designator->designator, ref_count).part;
+}
+
+IrExpr *lower_presence(Lowering *self, const Term *term)
+{
+    if (term->kind != TERM_DESIGNATOR || term->designator.refs.count || !term->designator.symbol->is_optional)
+        return NULL;
+    IrExpr *exists = variable_find(self, term->designator.symbol, term->designator.spelling)->exists;
+    return exists ? exists : ir_bool(self->ir, true);
+}
+
+Value lower_selector(Lowering *self, const Symbol *name)
+{
+    const Term *selector = name->selector;
+    if (change_is_expected(self, name, CHANGE_VALUE))
+        designator_note_change(self, selector);
+    const Value value = value_keep(self, lower_value(self, selector));
+    return value_has_vector(&value) ? operand_store(self, operand_of_value(self, value)) : value;
+}

@@ -1,0 +1,10 @@
+// lower/directive.h: directives inside device code, and what is left of a region's own once the host has done its part.
+#pragma once
+#include "lower/context.h"
+
+// A STMT_DIRECTIVE or STMT_CONSTRUCT in a region or a procedure.
+void lower_directive(Lowering *self, const Stmt *stmt);
+// The construct that starts the region, or the `teams` construct that is all its body.
+void lower_region_construct(Lowering *self, const Stmt *construct);
+// The `teams` construct that is all the body of a `target` construct, or NULL.
+const Stmt *nested_teams(const Stmt *construct);

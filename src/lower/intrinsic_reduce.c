@@ -1,0 +1,234 @@
+// The intrinsics that reduce an array, or one of its dimensions, to a value or a position; and matrix products.
+#include "lower/designator.h"
+#include "lower/expression.h"
+#include "lower/intrinsic.h"
+
+#include <float.h>
+
+enum { ARRAY, MASK, SOUGHT }; // the sources of a reduction
+
+static Operand *new_reduction(Lowering *self, const Term *term, ElementFunction *element, size_t dim_position)
+{
+    Operand *operand = operand_new(self, term, element);
+    const Operand *array = operand_prepare(self, argument_of(term, 0));
+    const Term *dim = argument_of(term, dim_position), *mask = argument_of(term, dim_position + 1);
+    if (!array->rank)
+        refuse(self, "the argument of '%s' must be an array", intrinsic_name(term->intrinsic));
+    operand->sources[ARRAY] = array;
+    if (mask && mask->type.category == TYPE_LOGICAL) {
+        operand->sources[MASK] = operand_prepare(self, mask);
+        operand->has_mask = lower_presence(self, mask);
+    }
+    if (dim) {
+        operand->dimension = dimension_argument(self, dim, array->rank);
+        drop_dimension(self, operand->extents, array->extents, array->rank, operand->dimension);
+    }
+    operand->is_costly = true;
+    return operand;
+}
+
+// Opens loops over the elements that make up the result at `indices` and that the mask selects.
+static Nest over_reduced(Lowering *self, const Operand *operand, IrExpr *const *indices, IrLoopMode mode)
+{
+    const Operand *array = operand->sources[ARRAY], *mask = operand->sources[MASK];
+    Nest nest;
+    if (operand->dimension) {
+        IrExpr *extent = pick_dimension(self, array->extents, array->rank, operand->dimension);
+        nest = nest_open(self, mode, 1, &extent);
+        insert_dimension(self, nest.indices, indices, array->rank, operand->dimension, nest.indices[0]);
+    } else {
+        nest = nest_open(self, mode, array->rank, array->extents);
+    }
+    if (mask) {
+        IrExpr *is_selected = operand_read(self, mask, nest.indices);
+        emit_if(self,
+                operand->has_mask ? binary(self, IR_OR, negation(self, operand->has_mask), is_selected) : is_selected);
+    }
+    return nest;
+}
+
+static IrExpr *most_extreme(Lowering *self, IrType type, bool is_largest)
+{
+    if (ir_type_is_real(type))
+        return ir_real(self->ir, type, (is_largest ? 1 : -1) * (type == IR_F32 ? FLT_MAX : DBL_MAX));
+    const int64_t largest = INT64_MAX >> (64 - 8 * ir_type_bytes(type));
+    return ir_integer(self->ir, type, is_largest ? largest : -largest - 1);
+}
+
+static IrOp combiner_of(Intrinsic intrinsic)
+{
+    static const IrOp combiners[INTRINSIC_COUNT_OF] = {
+        [INTRINSIC_SUM] = IR_ADD,     [INTRINSIC_PRODUCT] = IR_MULTIPLY, [INTRINSIC_MAXVAL] = IR_MAX,
+        [INTRINSIC_MINVAL] = IR_MIN,  [INTRINSIC_IALL] = IR_AND,         [INTRINSIC_IANY] = IR_OR,
+        [INTRINSIC_IPARITY] = IR_XOR, [INTRINSIC_ALL] = IR_AND,          [INTRINSIC_ANY] = IR_OR,
+        [INTRINSIC_PARITY] = IR_XOR,  [INTRINSIC_COUNT] = IR_ADD,
+    };
+    return combiners[intrinsic];
+}
+
+// Logicals are reduced as integers that are 0 or 1.
+static Value reduction_element(Lowering *self, const Operand *operand, IrExpr *const *indices)
+{
+    const Type result = operand->term->type;
+    const IrType type = stored_type(self, result);
+    const IrOp op = combiner_of(operand->term->intrinsic);
+    IrExpr *identity = number(self, type, op == IR_MULTIPLY || op == IR_AND);
+    if (op == IR_MAX || op == IR_MIN)
+        identity = most_extreme(self, type, op == IR_MIN);
+    else if (op == IR_AND && result.category == TYPE_INTEGER)
+        identity = number(self, type, -1);
+    const Value total = {.type = result, .scalar = emit_scalar(self, type, identity)};
+    const Nest nest = over_reduced(self, operand, indices, IR_AUTO);
+    IrExpr *next = ir_convert(self->ir, type, operand_read(self, operand->sources[ARRAY], nest.indices));
+    ir_assign(&self->out, total.scalar, binary(self, op, ir_read(self->ir, total.scalar), next));
+    nest_close(self, &nest);
+    return value_computed(result, value_read(self, &total));
+}
+
+// The elements are scaled by a power of two near the largest, so that their squares neither overflow nor vanish.
+static Value norm_element(Lowering *self, const Operand *operand, IrExpr *const *indices)
+{
+    IrContext *ir = self->ir;
+    const IrType type = stored_type(self, operand->term->type);
+    IrVar *largest = emit_scalar(self, type, ir_zero(ir, type)), *sum = emit_scalar(self, type, ir_zero(ir, type));
+    Nest nest = over_reduced(self, operand, indices, IR_AUTO);
+    IrExpr *size = ir_math(ir, type, "fabs", operand_read(self, operand->sources[ARRAY], nest.indices), NULL, NULL);
+    ir_assign(&self->out, largest, binary(self, IR_MAX, ir_read(ir, largest), size));
+    nest_close(self, &nest);
+    const double limit = type == IR_F32 ? 0x1p40 : 0x1p400, shrink = type == IR_F32 ? 0x1p-80 : 0x1p-600;
+    IrExpr *if_small = choose(self, binary(self, IR_LESS, ir_read(ir, largest), ir_real(ir, type, 1 / limit)),
+                              ir_real(ir, type, 1 / shrink), number(self, type, 1));
+    IrExpr *scale = keep(self, choose(self, binary(self, IR_LESS, ir_real(ir, type, limit), ir_read(ir, largest)),
+                                      ir_real(ir, type, shrink), if_small));
+    nest = over_reduced(self, operand, indices, IR_AUTO);
+    IrExpr *scaled = keep(self, multiply(self, operand_read(self, operand->sources[ARRAY], nest.indices), scale));
+    ir_assign(&self->out, sum, multiply_add(self, scaled, scaled, ir_read(ir, sum)));
+    nest_close(self, &nest);
+    return value_computed(operand->term->type,
+                          binary(self, IR_DIVIDE, ir_math(ir, type, "sqrt", ir_read(ir, sum), NULL, NULL), scale));
+}
+
+const Operand *prepare_reduction(Lowering *self, const Term *term)
+{
+    return new_reduction(self, term, term->intrinsic == INTRINSIC_NORM2 ? norm_element : reduction_element, 1);
+}
+
+// Whether an element takes the place of the one found so far. Any number does that of a NaN.
+static IrExpr *improves_on(Lowering *self, const Operand *operand, IrExpr *value, IrExpr *best)
+{
+    IrExpr *low = operand->term->intrinsic == INTRINSIC_MAXLOC ? best : value, *high = low == best ? value : best;
+    IrExpr *improves =
+        choose(self, operand->back, binary(self, IR_LESS_EQUAL, low, high), binary(self, IR_LESS, low, high));
+    IrExpr *replaces_nan =
+        binary(self, IR_AND, binary(self, IR_NOT_EQUAL, best, best), binary(self, IR_EQUAL, value, value));
+    return binary(self, IR_OR, improves, replaces_nan);
+}
+
+// Searches along the dimension, or the whole array, and leaves a position from 1 for each dimension searched.
+static void locate(Lowering *self, const Operand *operand, IrExpr *const *indices, IrVar **positions)
+{
+    const Operand *array = operand->sources[ARRAY], *sought = operand->sources[SOUGHT];
+    const int count = operand->dimension ? 1 : array->rank;
+    for (int d = 0; d < count; d++)
+        positions[d] = emit_scalar(self, IR_I64, i64(self, 0));
+    IrExpr *is_first = against_zero(self, IR_EQUAL, ir_read(self->ir, positions[0]));
+    const IrType type = sought ? IR_VOID : stored_type(self, argument_of(operand->term, 0)->type);
+    IrVar *best = sought ? NULL : emit_scalar(self, type, ir_zero(self->ir, type));
+    const Nest nest = over_reduced(self, operand, indices, IR_SEQUENTIAL);
+    const Value element = operand_element(self, array, nest.indices);
+    if (sought) {
+        IrExpr *matches = compare_values(self, OPERATION_EQUAL, &element, &sought->stored);
+        emit_if(self, binary(self, IR_AND, binary(self, IR_OR, is_first, operand->back), matches));
+    } else {
+        IrExpr *value = keep(self, value_read(self, &element));
+        emit_if(self, binary(self, IR_OR, is_first, improves_on(self, operand, value, ir_read(self->ir, best))));
+        ir_assign(&self->out, best, value);
+    }
+    for (int d = 0; d < count; d++) {
+        IrExpr *index =
+            operand->dimension ? pick_dimension(self, nest.indices, array->rank, operand->dimension) : nest.indices[d];
+        ir_assign(&self->out, positions[d], offset_by(self, index, 1));
+    }
+    nest_close(self, &nest);
+}
+
+static Value location_element(Lowering *self, const Operand *operand, IrExpr *const *indices)
+{
+    IrVar *position;
+    locate(self, operand, indices, &position);
+    const Type type = operand->term->type;
+    return value_computed(type, ir_convert(self->ir, stored_type(self, type), ir_read(self->ir, position)));
+}
+
+const Operand *prepare_location(Lowering *self, const Term *term)
+{
+    const bool finds_value = term->intrinsic == INTRINSIC_FINDLOC;
+    Operand *operand = new_reduction(self, term, location_element, 1 + finds_value);
+    operand->back = optional_argument(self, argument_of(term, 4 + finds_value), ir_bool(self->ir, false));
+    if (finds_value)
+        operand->sources[SOUGHT] = operand_prepare(self, argument_of(term, 1));
+    if (operand->dimension)
+        return operand;
+    IrVar *positions[MAX_RANK];
+    const int rank = operand->sources[ARRAY]->rank;
+    const Value location = value_temporary(self, term->type, NULL, 1, (IrExpr *[]){i64(self, rank)});
+    locate(self, operand, NULL, positions);
+    for (int d = 0; d < rank; d++) {
+        const Value subscript = value_element(self, &location, (IrExpr *[]){i64(self, d)});
+        value_write(self, &subscript, ir_read(self->ir, positions[d]));
+    }
+    return operand_of_value(self, location);
+}
+
+// One element of a matrix product; the dot product is that of two vectors.
+static Value product_element(Lowering *self, const Operand *operand, IrExpr *const *indices)
+{
+    IrContext *ir = self->ir;
+    const Operand *left = operand->sources[0], *right = operand->sources[1];
+    const Type result = operand->term->type;
+    const IrType type = stored_type(self, result);
+    const Value total = {.type = result, .scalar = emit_scalar(self, type, ir_zero(ir, type))};
+    IrExpr *inner = left->extents[left->rank - 1];
+    const Nest nest = nest_open(self, IR_AUTO, 1, ir_is_integer(inner, NULL) ? &inner : right->extents);
+    IrExpr *k = nest.indices[0];
+    IrExpr *a = operand_read(self, left, (IrExpr *[]){left->rank == 2 ? indices[0] : k, k});
+    IrExpr *b = operand_read(self, right, (IrExpr *[]){k, right->rank == 2 ? indices[operand->rank - 1] : k});
+    if (ir_type_is_complex(type) && !operand->rank) {
+        a = share(self, a);
+        a = binary(self, IR_COMPLEX, ir_unary(ir, IR_REAL_PART, a),
+                   ir_unary(ir, IR_NEGATE, ir_unary(ir, IR_IMAGINARY_PART, a)));
+    }
+    IrExpr *so_far = value_read(self, &total);
+    value_write(self, &total,
+                a->type == IR_BOOL ? binary(self, IR_OR, so_far, binary(self, IR_AND, a, b))
+                                   : multiply_add(self, a, b, so_far));
+    nest_close(self, &nest);
+    return value_computed(result, so_far);
+}
+
+const Operand *prepare_dot_product(Lowering *self, const Term *term)
+{
+    Operand *operand = operand_new(self, term, product_element);
+    for (size_t i = 0; i < 2; i++) {
+        operand->sources[i] = operand_prepare(self, argument_of(term, i));
+        if (operand->sources[i]->rank != 1)
+            refuse(self, "the arguments of 'dot_product' must be vectors");
+    }
+    return operand;
+}
+
+const Operand *prepare_matmul(Lowering *self, const Term *term)
+{
+    Operand *operand = operand_new(self, term, product_element);
+    const Operand *left = operand->sources[0] = operand_prepare_reusable(self, argument_of(term, 0));
+    const Operand *right = operand->sources[1] = operand_prepare_reusable(self, argument_of(term, 1));
+    if (left->rank < 1 || left->rank > 2 || right->rank < 1 || right->rank > 2 ||
+        left->rank + right->rank != 2 + term->rank)
+        refuse(self, "the arguments of 'matmul' must be matrices, or a matrix and a vector");
+    if (left->rank == 2)
+        operand->extents[0] = left->extents[0];
+    if (right->rank == 2)
+        operand->extents[operand->rank - 1] = right->extents[1];
+    operand->is_costly = true;
+    return operand;
+}

@@ -1,0 +1,118 @@
+#include "lower/liveness.h"
+
+// A name is exposed where it is mentioned, unless an assignment to it has certainly come earlier in the same iteration
+// of the outermost `do concurrent` there.
+typedef struct Scan {
+    Arena *arena;
+    const Stmt *loop; // that outermost loop, or NULL
+    Map assigned;     // by name
+    NameVec assigned_order;
+    Map *exposures; // by name: the one loop where it is exposed, or `exposures` itself if anywhere else
+} Scan;
+
+static bool expose(void *context, const Expr *expr)
+{
+    Scan *scan = context;
+    if ((expr->kind == EXPR_NAME || expr->kind == EXPR_IMPLIED_DO) && !map_get(&scan->assigned, expr->name)) {
+        const void *earlier = map_get(scan->exposures, expr->name);
+        const bool is_confined = scan->loop && (!earlier || earlier == scan->loop);
+        map_put(scan->arena, scan->exposures, expr->name, is_confined ? (const void *)scan->loop : scan->exposures);
+    }
+    return true;
+}
+
+static void forget_since(Scan *scan, size_t count)
+{
+    while (scan->assigned_order.count > count)
+        map_put(scan->arena, &scan->assigned, scan->assigned_order.items[--scan->assigned_order.count], NULL);
+}
+
+static void note_assigned(Scan *scan, Name name)
+{
+    if (scan->loop && !map_get(&scan->assigned, name)) {
+        map_put(scan->arena, &scan->assigned, name, name);
+        VEC_PUSH(scan->arena, &scan->assigned_order, name);
+    }
+}
+
+static void scan_list(Scan *scan, const StmtVec *stmts);
+
+static void scan_loop(Scan *scan, const Visitor *visitor, const Stmt *stmt)
+{
+    VEC_EACH (control, &stmt->loop->controls) {
+        ast_walk_expr(visitor, control->first);
+        ast_walk_expr(visitor, control->last);
+        ast_walk_expr(visitor, control->step);
+    }
+    ast_walk_expr(visitor, stmt->loop->mask);
+    VEC_EACH (locality, &stmt->loop->localities)
+        VEC_EACH (variable, &locality->variables)
+            ast_walk_expr(visitor, *variable);
+    const Stmt *outer = scan->loop;
+    if (!outer && stmt->kind == STMT_DO_CONCURRENT)
+        scan->loop = stmt;
+    scan_list(scan, &stmt->body);
+    scan->loop = outer;
+}
+
+static void scan_statement(Scan *scan, const Stmt *stmt)
+{
+    const Visitor visitor = {.expr = expose, .context = scan};
+    if (stmt->kind == STMT_ASSIGN && stmt->target->kind == EXPR_NAME) {
+        ast_walk_expr(&visitor, stmt->value);
+        note_assigned(scan, stmt->target->name);
+    } else if (stmt->kind == STMT_DO || stmt->kind == STMT_DO_CONCURRENT) {
+        scan_loop(scan, &visitor, stmt);
+    } else if (stmt->kind == STMT_IF) {
+        VEC_EACH (arm, &stmt->arms) {
+            ast_walk_expr(&visitor, arm->condition);
+            scan_list(scan, &arm->body);
+        }
+    } else {
+        ast_walk_stmt(&visitor, stmt);
+    }
+}
+
+static void scan_list(Scan *scan, const StmtVec *stmts)
+{
+    const size_t outer_count = scan->assigned_order.count;
+    VEC_EACH (stmt, stmts) {
+        if ((*stmt)->label)
+            forget_since(scan, outer_count);
+        scan_statement(scan, *stmt);
+    }
+    forget_since(scan, outer_count);
+}
+
+static bool expose_namelists(void *context, const Stmt *stmt)
+{
+    if (stmt->kind == STMT_NAMELIST)
+        VEC_EACH (group, &stmt->declaration->groups)
+            VEC_EACH (entity, &group->entities)
+                expose(context, &(Expr){.kind = EXPR_NAME, .name = entity->name});
+    return true;
+}
+
+static void scan_unit(Scan *scan, const Unit *unit)
+{
+    ast_walk_stmts(&(Visitor){expose_namelists, expose, scan}, &unit->specification);
+    scan_list(scan, &unit->body);
+    VEC_EACH (inner, &unit->contains)
+        scan_unit(scan, *inner);
+}
+
+bool liveness_is_dead_after(Lowering *self, const Symbol *scalar, const LoweredRegion *region)
+{
+    if (!scalar->owner || scalar->module || scalar->is_dummy || scalar->is_result || scalar->is_in_common ||
+        scalar->is_target || scalar->is_volatile || scalar->selector || scalar->owner->kind != SCOPE_UNIT)
+        return false;
+    const Unit *unit = scalar->owner->unit;
+    Map *exposures = map_get(&self->file->exposures, unit);
+    if (!exposures) {
+        exposures = ARENA_NEW(self->arena, Map);
+        scan_unit(&(Scan){.arena = self->arena, .exposures = exposures}, unit);
+        map_put(self->arena, &self->file->exposures, unit, exposures);
+    }
+    const void *where = map_get(exposures, scalar->name);
+    return !where || where == region->construct;
+}

@@ -1,0 +1,162 @@
+// Finds the procedures and regions of a file.
+#include "lower/lower.h"
+
+#include "lower/procedure.h"
+#include "lower/region.h"
+#include "lower/statics.h"
+
+// A construct of host code around the statement being searched.
+typedef struct Enclosure {
+    const struct Enclosure *outer;
+    const Stmt *stmt;
+    const Arm *arm; // or NULL
+} Enclosure;
+
+typedef struct Search {
+    FileState *file;
+    Diagnostics *diagnostics;
+    const Unit *unit;
+    bool has_failed;
+} Search;
+
+typedef struct Surroundings {
+    const Search *search;
+    const Enclosure *innermost;
+    Scope *scope;
+    DirectiveVec data;
+} Surroundings;
+
+static bool is_construct_with(const Stmt *stmt, Leaves leaves)
+{
+    return stmt->kind == STMT_CONSTRUCT && stmt->directive->leaves & leaves;
+}
+
+static void enter_enclosures(Surroundings *surroundings, const Enclosure *enclosure)
+{
+    if (!enclosure)
+        return;
+    enter_enclosures(surroundings, enclosure->outer);
+    const Stmt *stmt = enclosure->stmt;
+    surroundings->scope = enclosure->arm ? scope_of_arm(surroundings->scope, stmt, enclosure->arm)
+                                         : scope_of_stmt(surroundings->scope, stmt);
+    if (is_construct_with(stmt, ACC_DATA))
+        VEC_PUSH(&surroundings->search->file->ir->arena, &surroundings->data, stmt->directive);
+}
+
+static void resolve_surroundings(void *context)
+{
+    Surroundings *surroundings = context;
+    enter_enclosures(surroundings, surroundings->innermost);
+}
+
+static void add_region(Search *search, const Stmt *construct, const Enclosure *enclosure)
+{
+    FileState *file = search->file;
+    Surroundings surroundings = {search, enclosure, .scope = scope_of_unit(file->resolver, search->unit)};
+    Failure failure;
+    bool is_lowered = resolve_try(file->resolver, resolve_surroundings, &surroundings, &failure);
+    LoweredRegion lowered = {.construct = construct, .unit = search->unit, .scope = surroundings.scope};
+    is_lowered = is_lowered && lower_region(file, &lowered, &surroundings.data, &failure);
+    if (!is_lowered) {
+        diag_error(search->diagnostics, failure.where.file ? failure.where : construct->where, "%s", failure.reason);
+        search->has_failed = true;
+        return;
+    }
+    VEC_PUSH(&file->ir->arena, &file->result->regions, lowered);
+    VEC_PUSH(&file->ir->arena, &file->result->unit->regions, lowered.region);
+}
+
+// The host's OpenMP needs the loop that it governs, and allows nothing but assignments in `workshare`.
+static bool can_be_replaced(const Enclosure *enclosure)
+{
+    if (enclosure && is_construct_with(enclosure->stmt, LOOP_LEAVES) && enclosure->stmt->directive->model == MODEL_OMP)
+        return false;
+    for (; enclosure; enclosure = enclosure->outer)
+        if (is_construct_with(enclosure->stmt, OMP_WORKSHARE | OMP_SIMD | OMP_LOOP) ||
+            enclosure->stmt->kind == STMT_DO_CONCURRENT)
+            return false;
+    return true;
+}
+
+static void search_statements(Search *search, const StmtVec *stmts, const Enclosure *outer)
+{
+    const LowerOptions *options = search->file->options;
+    VEC_EACH (each, stmts) {
+        const Stmt *stmt = *each;
+        if (is_construct_with(stmt, options->openmp ? REGION_LEAVES : ACC_COMPUTE) ||
+            (stmt->kind == STMT_DO_CONCURRENT && options->stdpar && can_be_replaced(outer))) {
+            add_region(search, stmt, outer);
+        } else if (stmt_has_arms(stmt)) {
+            VEC_EACH (arm, &stmt->arms)
+                search_statements(search, &arm->body, &(Enclosure){outer, stmt, arm});
+        } else {
+            search_statements(search, &stmt->body, &(Enclosure){outer, stmt, NULL});
+        }
+    }
+}
+
+typedef struct Declared {
+    FileState *file;
+    Scope *scope;
+    const Expr *item;
+} Declared;
+
+static void add_declared(void *context)
+{
+    const Declared *declared = context;
+    Arena *arena = &declared->file->ir->arena;
+    const Expr *item = declared->item;
+    const StorageBlock *block = item->kind == EXPR_COMMON ? scope_find_common(declared->scope, item->name) : NULL;
+    Symbol *symbol = !block && expr_root(item) ? scope_find(declared->scope, expr_root(item)->name, item->where) : NULL;
+    Name global = block ? block->linker_name : NULL;
+    if (symbol && symbol->kind == SYMBOL_VARIABLE)
+        global = static_global_symbol(arena, symbol);
+    if (global)
+        VEC_PUSH(arena, &declared->file->result->unit->declared, global);
+}
+
+// A name that cannot be resolved is no use to a kernel either, which will say so if it names it.
+static void add_declarations(FileState *file, const Unit *unit)
+{
+    VEC_EACH (stmt, &unit->specification) {
+        if ((*stmt)->kind != STMT_DIRECTIVE || !((*stmt)->directive->leaves & (ACC_DECLARE | OMP_DECLARE_TARGET)))
+            continue;
+        VEC_EACH (clause, &(*stmt)->directive->clauses)
+            for (size_t i = 0; (clause->kind == CLAUSE_MAP || clause->kind == CLAUSE_ENTER) && i < clause->items.count;
+                 i++)
+                resolve_try(file->resolver, add_declared,
+                            &(Declared){file, scope_of_unit(file->resolver, unit), clause->items.items[i]}, NULL);
+    }
+}
+
+static void search_units(Search *search, const UnitVec *units)
+{
+    FileState *file = search->file;
+    VEC_EACH (each, units) {
+        const Unit *unit = search->unit = *each;
+        add_declarations(file, unit);
+        search_statements(search, &unit->body, NULL);
+        const bool is_procedure =
+            unit->kind == UNIT_SUBROUTINE || unit->kind == UNIT_FUNCTION || unit->kind == UNIT_MODULE_PROCEDURE;
+        IrProcedure *procedure = is_procedure ? lower_procedure(file, unit) : NULL;
+        if (procedure)
+            VEC_PUSH(&file->ir->arena, &file->result->unit->procedures, procedure);
+        search_units(search, &unit->contains);
+    }
+}
+
+LoweredFile *lower_file(IrContext *ir, Resolver *resolver, const SyntaxTree *tree, const LowerOptions *options,
+                        Diagnostics *diagnostics)
+{
+    FileState file = {.ir = ir,
+                      .resolver = resolver,
+                      .tree = tree,
+                      .options = options,
+                      .text_hash = hash_bytes(tree->source->clean, tree->source->clean_length),
+                      .result = ARENA_NEW(&ir->arena, LoweredFile)};
+    file.result->unit = ARENA_NEW(&ir->arena, IrUnit);
+    file.result->unit->file = tree->source->path;
+    Search search = {.file = &file, .diagnostics = diagnostics};
+    search_units(&search, &tree->units);
+    return search.has_failed ? NULL : file.result;
+}

@@ -1,0 +1,178 @@
+#include "lower/output.h"
+
+#include "lower/designator.h"
+#include "lower/expression.h"
+
+#include <string.h>
+
+enum { MAX_PRINTED_ITEMS = 1024, STANDARD_OUTPUT = 6 };
+
+// The text of a scalar character constant, or NULL.
+static Name constant_text(const Term *term)
+{
+    if (term->kind != TERM_CONSTANT || term->type.category != TYPE_CHARACTER || term->rank)
+        return NULL;
+    const char *text = term->constant.byte_count ? (const char *)term->constant.bytes : "";
+    return name_intern(text, strnlen(text, (size_t)term->constant.byte_count));
+}
+
+static int64_t item_count(Lowering *self, IrExpr *count)
+{
+    int64_t constant;
+    if (!ir_is_integer(count, &constant))
+        refuse(self, "the number of items printed must be a constant in device code: print them in a loop");
+    if (constant > MAX_PRINTED_ITEMS)
+        refuse(self, "device code can print at most %d items at once", MAX_PRINTED_ITEMS);
+    return constant;
+}
+
+static void add_value(Lowering *self, IrStmt *print, const Value *value);
+
+static void add_scalar(Lowering *self, IrStmt *print, const Value *value)
+{
+    item_count(self, i64(self, (int64_t)print->items.count + 1));
+    if (type_is_simple(value->type)) {
+        VEC_PUSH(self->arena, &print->items, (IrPrintItem){.value = keep(self, value_read(self, value))});
+    } else if (value->type.category == TYPE_CHARACTER) {
+        IrExpr *address = keep(self, value->base);
+        VEC_PUSH(self->arena, &print->items, (IrPrintItem){address, keep(self, element_bytes(self, value))});
+    } else if (value->type.category == TYPE_DERIVED && !value->type.is_class) {
+        VEC_EACH (component, &derived_complete(value->type.derived)->components) {
+            const Variable part = component_of(self, value, *component);
+            if (part.descriptor)
+                refuse(self, "the pointer or allocatable component '%s' cannot be printed", (*component)->name);
+            add_value(self, print, &part.value);
+        }
+    } else {
+        refuse(self, "a polymorphic object cannot be printed in device code");
+    }
+}
+
+static void add_value(Lowering *self, IrStmt *print, const Value *value)
+{
+    const int64_t count = item_count(self, value_count(self, value));
+    for (int64_t position = 0; position < count; position++) {
+        IrExpr *indices[MAX_RANK];
+        int64_t rest = position;
+        for (int d = 0; d < value->rank; d++) {
+            const int64_t extent = value->shape->extents[d]->integer;
+            indices[d] = i64(self, rest % extent);
+            rest /= extent;
+        }
+        const Value element = value_element(self, value, indices);
+        add_scalar(self, print, &element);
+    }
+}
+
+static void add_items(Lowering *self, IrStmt *print, const ExprVec *items);
+
+static void add_implied_do(Lowering *self, IrStmt *print, const Expr *loop)
+{
+    Symbol *index = resolve_name(self->scope, loop->name, loop->where);
+    IrExpr *first = lower_index(self, resolve_expr(self->scope, loop->left));
+    IrExpr *last = lower_index(self, resolve_expr(self->scope, loop->right));
+    IrExpr *step = loop->step ? lower_index(self, resolve_expr(self->scope, loop->step)) : i64(self, 1);
+    const int64_t trips = item_count(self, trip_count(self, first, last, step));
+    for (int64_t trip = 0; trip < trips; trip++) {
+        IrExpr *value = add(self, first, multiply(self, i64(self, trip), step));
+        Frame frame;
+        frame_open(self, &frame, NULL);
+        value = ir_convert(self->ir, stored_type(self, index->type), value);
+        variable_bind(self, index, (Variable){.value = value_computed(index->type, value)});
+        const size_t before = print->items.count;
+        add_items(self, print, &loop->items);
+        frame_close(self, &frame);
+        if (print->items.count == before)
+            break;
+    }
+}
+
+static void add_items(Lowering *self, IrStmt *print, const ExprVec *items)
+{
+    VEC_EACH (item, items) {
+        if ((*item)->kind == EXPR_IMPLIED_DO) {
+            add_implied_do(self, print, *item);
+        } else {
+            const Value value = lower_value(self, resolve_expr(self->scope, *item));
+            add_value(self, print, &value);
+        }
+    }
+}
+
+typedef struct FormatSearch {
+    int64_t label;
+    const Stmt *found;
+} FormatSearch;
+
+static bool note_format(void *context, const Stmt *stmt)
+{
+    FormatSearch *search = context;
+    if (stmt->kind == STMT_FORMAT && stmt->label == search->label)
+        search->found = stmt;
+    return !search->found;
+}
+
+// NULL for list-directed output.
+static Name format_of(Lowering *self, const Expr *format)
+{
+    if (!format)
+        refuse(self, "unformatted output is not supported in device code");
+    if (format->kind == EXPR_STAR)
+        return NULL;
+    const Term *term = resolve_expr(self->scope, format);
+    FormatSearch search = {0};
+    if (term_integer_value(term, &search.label)) {
+        const Visitor visitor = {.stmt = note_format, .context = &search};
+        ast_walk_stmts(&visitor, &self->scope->unit->specification);
+        ast_walk_stmts(&visitor, &self->scope->unit->body);
+    }
+    const char *text = search.found
+                           ? strchr(source_text(self->arena, self->file->tree->source, search.found->span), '(')
+                           : constant_text(term);
+    if (!text)
+        refuse(self, "a format must be a constant or a format statement in device code");
+    return name_of(text);
+}
+
+static void check_controls(Lowering *self, const Stmt *stmt)
+{
+    if (strcmp(stmt->name, "print") && strcmp(stmt->name, "write"))
+        refuse(self,
+               "the '%s' statement is not supported in device code, whose only I/O is printing to standard output",
+               stmt->name);
+    VEC_EACH (each, &stmt->controls) {
+        const Expr *control = *each;
+        int64_t unit = STANDARD_OUTPUT;
+        if (strcmp(control->keyword, "unit") && strcmp(control->keyword, "fmt"))
+            refuse(self, "the specifier '%s=' is not supported in device code", control->keyword);
+        if (!strcmp(control->keyword, "unit") && control->kind != EXPR_STAR &&
+            !(term_integer_value(resolve_expr(self->scope, control), &unit) && unit == STANDARD_OUTPUT))
+            refuse(self, "file and internal I/O is not supported in device code, which can write only to unit * or 6");
+    }
+}
+
+void lower_io(Lowering *self, const Stmt *stmt)
+{
+    check_controls(self, stmt);
+    IrStmt print = {.kind = IR_PRINT, .text = format_of(self, expr_find_keyword(&stmt->controls, "fmt"))};
+    add_items(self, &print, &stmt->items);
+    ir_emit(&self->out, print);
+}
+
+void lower_stop(Lowering *self, const Stmt *stmt)
+{
+    IrStmt stop = {.kind = IR_STOP, .is_error = stmt->kind == STMT_ERROR_STOP};
+    const Term *code = stmt->value ? resolve_expr(self->scope, stmt->value) : NULL;
+    if (code && code->type.category != TYPE_CHARACTER) {
+        stop.value = convert_number(self, IR_I32, lower_number(self, code));
+    } else if (code) {
+        stop.text = constant_text(code);
+        if (!stop.text) {
+            // A message that is only known on the device is printed like any other string.
+            IrStmt print = {.kind = IR_PRINT};
+            add_items(self, &print, &(ExprVec){.items = (Expr *[]){stmt->value}, .count = 1});
+            ir_emit(&self->out, print);
+        }
+    }
+    ir_emit(&self->out, stop);
+}

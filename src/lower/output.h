@@ -1,0 +1,7 @@
+// lower/output.h: what device code can tell the user: records on standard output, and why it stops.
+#pragma once
+#include "lower/context.h"
+
+// Refuses all but `print` and `write` to standard output.
+void lower_io(Lowering *self, const Stmt *stmt);
+void lower_stop(Lowering *self, const Stmt *stmt);

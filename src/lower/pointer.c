@@ -1,0 +1,190 @@
+#include "lower/pointer.h"
+
+#include "ir/descriptor.h"
+#include "lower/array.h"
+#include "lower/designator.h"
+#include "lower/expression.h"
+
+IrExpr *pointer_descriptor(Lowering *self, const Symbol *symbol, IrExpr *address)
+{
+    const int64_t bytes = type_bytes(symbol->type);
+    if (bytes == UNKNOWN_LENGTH || symbol->rank == ASSUMED_RANK)
+        refuse(self, "the pointer or allocatable '%s' needs a fixed type, length and rank in device code",
+               symbol->name);
+    return ir_descriptor(self->ir, address, symbol->name, symbol->rank, bytes, symbol->is_pointer);
+}
+
+static void store_part(Lowering *self, IrExpr *descriptor, IrDescriptorPart part, int dimension, IrExpr *value)
+{
+    ir_store(&self->out, ir_descriptor_part(self->ir, descriptor, part, dimension), value);
+}
+
+static IrExpr *load_part(Lowering *self, IrExpr *descriptor, IrDescriptorPart part, int dimension)
+{
+    return ir_descriptor_load(self->ir, descriptor, part, dimension);
+}
+
+IrExpr *pointer_declare(Lowering *self, const Symbol *symbol)
+{
+    IrVar *object = ir_object(self->ir, symbol->name);
+    IrExpr *descriptor = pointer_descriptor(self, symbol, ir_address(self->ir, object));
+    ir_declare(&self->out, object, i64(self, ir_descriptor_bytes(symbol->rank)));
+    pointer_nullify(self, descriptor);
+    return descriptor;
+}
+
+Value pointer_target(Lowering *self, const Symbol *symbol, IrExpr *descriptor)
+{
+    Value target = value_at(symbol->type, load_part(self, descriptor, IR_PART_BASE, 0));
+    if (symbol->type.category == TYPE_CHARACTER)
+        target.length = i64(self, symbol->type.length);
+    if (!symbol->rank)
+        return target;
+    Shape *shape = value_reshape(self, &target, symbol->rank);
+    IrExpr *span = load_part(self, descriptor, symbol->is_pointer ? IR_PART_SPAN : IR_PART_ELEMENT_BYTES, 0);
+    for (int d = 0; d < target.rank; d++) {
+        shape->lowers[d] = load_part(self, descriptor, IR_PART_LOWER, d);
+        shape->extents[d] =
+            trip_count(self, shape->lowers[d], load_part(self, descriptor, IR_PART_UPPER, d), i64(self, 1));
+        shape->strides[d] = multiply(self, load_part(self, descriptor, IR_PART_STRIDE, d), span);
+    }
+    if ((symbol->is_allocatable || symbol->is_contiguous) && !symbol->type.is_class)
+        value_make_contiguous(self, &target);
+    return target;
+}
+
+void pointer_set(Lowering *self, IrExpr *descriptor, const Value *target)
+{
+    if (target->rank != descriptor->integer || value_has_vector(target))
+        refuse(self, "'%s' cannot point to this target", descriptor->name);
+    const Value kept = value_keep(self, *target);
+    store_part(self, descriptor, IR_PART_BASE, 0, value_address(self, &kept));
+    if (!kept.rank)
+        return;
+    // A span of one byte suits any stride, and needs no division.
+    IrExpr *bytes = i64(self, descriptor->bytes), *span = kept.is_contiguous ? bytes : i64(self, 1);
+    IrExpr *const *extents = value_extents(self, &kept);
+    IrExpr *offset = i64(self, 0);
+    for (int d = 0; d < kept.rank; d++) {
+        IrExpr *lower = kept.shape->lowers[d];
+        IrExpr *stride = kept.is_contiguous ? element_count(self, d, extents) : kept.shape->strides[d];
+        store_part(self, descriptor, IR_PART_STRIDE, d, stride);
+        store_part(self, descriptor, IR_PART_LOWER, d, lower);
+        store_part(self, descriptor, IR_PART_UPPER, d, offset_by(self, add(self, lower, extents[d]), -1));
+        offset = subtract(self, offset, multiply(self, lower, stride));
+    }
+    store_part(self, descriptor, IR_PART_OFFSET, 0, offset);
+    store_part(self, descriptor, IR_PART_ELEMENT_BYTES, 0, kept.type.is_class ? span : bytes);
+    store_part(self, descriptor, IR_PART_SPAN, 0, span);
+}
+
+void pointer_nullify(Lowering *self, IrExpr *descriptor)
+{
+    store_part(self, descriptor, IR_PART_BASE, 0, ir_zero(self->ir, IR_PTR));
+}
+
+IrExpr *pointer_describe(Lowering *self, const Symbol *symbol, const Variable *variable)
+{
+    if (variable->descriptor)
+        return variable->descriptor;
+    IrExpr *descriptor = pointer_declare(self, symbol);
+    Value target = variable->value;
+    if (variable->exists && !variable->is_captured)
+        target.base = choose(self, variable->exists, value_address(self, &target), ir_zero(self->ir, IR_PTR));
+    pointer_set(self, descriptor, &target);
+    return descriptor;
+}
+
+IrExpr *lower_changed_descriptor(Lowering *self, const Term *designator)
+{
+    const Variable variable = lower_last_variable(self, designator, true);
+    const Symbol *symbol = designator_last_symbol(designator);
+    if (variable.is_captured && symbol->is_allocatable)
+        refuse(self, "a kernel cannot allocate or deallocate '%s', which it shares with the host", symbol->name);
+    if (symbol->type.is_class)
+        refuse(self, "a kernel cannot change the target of the polymorphic '%s'", symbol->name);
+    return pointer_descriptor(self, symbol, keep(self, pointer_describe(self, symbol, &variable)));
+}
+
+bool pointer_apply_bounds(Lowering *self, Value *value, const Ref *bounds)
+{
+    Shape *shape = value_reshape(self, value, bounds->subscript_count);
+    bool has_uppers = false;
+    for (int d = 0; d < value->rank; d++) {
+        const Subscript *bound = &bounds->subscripts[d];
+        const bool is_range = bound->kind == SUBSCRIPT_RANGE;
+        const Term *upper = is_range ? bound->upper : bound->lower;
+        shape->lowers[d] = is_range && bound->lower ? keep(self, lower_index(self, bound->lower)) : i64(self, 1);
+        if (upper)
+            shape->extents[d] = keep(self, trip_count(self, shape->lowers[d], lower_index(self, upper), i64(self, 1)));
+        has_uppers |= upper != NULL;
+    }
+    return has_uppers;
+}
+
+void lower_pointer_assignment(Lowering *self, const Stmt *stmt)
+{
+    const Term *pointer = resolve_expr(self->scope, stmt->target), *source = resolve_expr(self->scope, stmt->value);
+    if (pointer->kind != TERM_DESIGNATOR)
+        refuse(self, "procedure pointers are not supported in device code");
+    IrExpr *descriptor = lower_changed_descriptor(self, pointer);
+    if (source->kind == TERM_NULL) {
+        pointer_nullify(self, descriptor);
+        return;
+    }
+    Value target = lower_target(self, source);
+    const Ref *bounds = designator_last_subscripts(pointer);
+    if (bounds && pointer_apply_bounds(self, &target, bounds))
+        for (int d = 1; d < target.rank; d++)
+            target.shape->strides[d] = multiply(self, target.shape->strides[d - 1], target.shape->extents[d - 1]);
+    target.is_contiguous &= type_same(target.type, pointer->type);
+    pointer_set(self, descriptor, &target);
+}
+
+void lower_nullify(Lowering *self, const Stmt *stmt)
+{
+    VEC_EACH (item, &stmt->items)
+        pointer_nullify(self, lower_changed_descriptor(self, resolve_expr(self->scope, *item)));
+}
+
+void lower_c_f_pointer(Lowering *self, const Term *call)
+{
+    const Term *pointer = call->arguments.items[1];
+    IrExpr *descriptor = lower_changed_descriptor(self, pointer);
+    IrExpr *address = ir_load(self->ir, IR_PTR, lower_value(self, call->arguments.items[0]).base);
+    Value target = value_at(pointer->type, address);
+    target.length = i64(self, pointer->type.length);
+    if (pointer->rank) {
+        if (!call->arguments.items[2])
+            refuse(self, "c_f_pointer needs a shape for an array");
+        const Operand *extents = operand_prepare(self, call->arguments.items[2]);
+        Shape *shape = value_reshape(self, &target, pointer->rank);
+        for (int d = 0; d < target.rank; d++) {
+            shape->lowers[d] = i64(self, 1);
+            shape->extents[d] =
+                at_least_zero(self, widen(self, operand_read(self, extents, (IrExpr *[]){i64(self, d)})));
+        }
+        value_make_contiguous(self, &target);
+    }
+    pointer_set(self, descriptor, &target);
+}
+
+IrExpr *lower_associated(Lowering *self, const Term *pointer, const Term *target)
+{
+    const Value left = lower_value(self, pointer);
+    IrExpr *holds = against_zero(self, IR_NOT_EQUAL, left.base);
+    if (!target)
+        return holds;
+    const Value right = lower_value(self, target);
+    holds = binary(self, IR_AND, holds, binary(self, IR_EQUAL, left.base, value_address(self, &right)));
+    for (int d = 0; d < left.rank && d < right.rank; d++) {
+        IrExpr *extent = left.shape->extents[d];
+        IrExpr *same_extent = binary(self, IR_EQUAL, extent, value_extents(self, &right)[d]);
+        IrExpr *same_steps =
+            binary(self, IR_OR, binary(self, IR_EQUAL, left.shape->strides[d], right.shape->strides[d]),
+                   binary(self, IR_EQUAL, extent, i64(self, 1)));
+        holds = binary(self, IR_AND, holds, against_zero(self, IR_NOT_EQUAL, extent));
+        holds = binary(self, IR_AND, holds, binary(self, IR_AND, same_extent, same_steps));
+    }
+    return holds;
+}

@@ -1,0 +1,350 @@
+#include "lower/sharing.h"
+
+#include "lower/allocation.h"
+
+#include "lower/derived.h"
+#include "lower/designator.h"
+#include "lower/expression.h"
+#include "lower/overlap.h"
+#include "lower/pointer.h"
+
+#include <string.h>
+
+Listed *sharing_find(const Sharing *sharing, const Symbol *symbol)
+{
+    const uintptr_t position = (uintptr_t)map_get(&sharing->positions, symbol);
+    return position ? &sharing->variables.items[position - 1] : NULL;
+}
+
+void sharing_add(Lowering *self, Sharing *sharing, Listed listed)
+{
+    Listed *earlier = sharing_find(sharing, listed.symbol);
+    if (!earlier) {
+        VEC_PUSH(self->arena, &sharing->variables, listed);
+        map_put(self->arena, &sharing->positions, listed.symbol, (const void *)(uintptr_t)sharing->variables.count);
+    } else if (earlier->operation != listed.operation || (listed.operation && !term_same(earlier->term, listed.term))) {
+        self->out.location = listed.where;
+        refuse(self, "'%s' is in a reduction and in another clause that conflicts with it", listed.spelling);
+    } else {
+        earlier->is_initialised |= listed.is_initialised;
+        earlier->is_copied_out |= listed.is_copied_out;
+    }
+}
+
+static void add_item(Lowering *self, Sharing *sharing, Listed listed, const Expr *item)
+{
+    listed.where = self->out.location = item->where;
+    if (item->kind == EXPR_COMMON) {
+        const StorageBlock *block = scope_find_common(self->scope, item->name);
+        if (!block || listed.operation)
+            refuse(self, "the common block /%s/ cannot be listed here", item->name);
+        VEC_EACH (member, &block->members) {
+            listed.symbol = *member;
+            listed.spelling = (*member)->name;
+            sharing_add(self, sharing, listed);
+        }
+        return;
+    }
+    listed.term = resolve_expr(self->scope, item);
+    if (listed.term->kind == TERM_CONSTANT && !listed.operation)
+        return;
+    if (listed.term->kind != TERM_DESIGNATOR)
+        refuse(self, "only variables can be private or reduced");
+    const Designator *designator = &listed.term->designator;
+    if (designator->refs.count > (designator_last_subscripts(listed.term) != NULL))
+        refuse(self, "a part of '%s' other than a section cannot be private or reduced in device code",
+               designator->spelling);
+    listed.symbol = designator->symbol;
+    listed.spelling = designator->spelling;
+    sharing_add(self, sharing, listed);
+}
+
+static void add_items(Lowering *self, Sharing *sharing, Listed listed, const ExprVec *items)
+{
+    const Location outer = self->out.location;
+    VEC_EACH (item, items)
+        add_item(self, sharing, listed, *item);
+    self->out.location = outer;
+}
+
+typedef struct DefaultSearch {
+    Lowering *lowering;
+    Sharing *sharing;
+    Map named; // in the directive's clauses
+    bool is_initialised;
+} DefaultSearch;
+
+static bool add_unlisted(void *context, const Expr *expr)
+{
+    DefaultSearch *search = context;
+    Lowering *self = search->lowering;
+    Symbol *symbol = expr->kind == EXPR_NAME ? scope_find(self->scope, expr->name, expr->where) : NULL;
+    if (symbol && symbol->kind == SYMBOL_VARIABLE && !map_get(&search->named, expr->name) &&
+        !sharing_find(search->sharing, symbol))
+        sharing_add(self, search->sharing,
+                    (Listed){symbol, expr->name, .where = expr->where,
+                             .is_initialised = search->is_initialised || !symbol->rank});
+    return true;
+}
+
+// Scalars are initialised in any case, since the bounds of a loop are among the names.
+static void add_default(Lowering *self, Sharing *sharing, const Directive *directive, const StmtVec *body)
+{
+    const Clause *clause = directive_find(directive, CLAUSE_DEFAULT);
+    if (!clause || (strcmp(clause->word, "private") && strcmp(clause->word, "firstprivate")))
+        return;
+    DefaultSearch search = {self, sharing, .is_initialised = !strcmp(clause->word, "firstprivate")};
+    VEC_EACH (shared, &directive->clauses)
+        for (size_t i = 0; shared->kind == CLAUSE_SHARED && i < shared->items.count; i++)
+            map_put(self->arena, &search.named, shared->items.items[i]->name, shared);
+    ast_walk_stmts(&(Visitor){.expr = add_unlisted, .context = &search}, body);
+}
+
+static const Term *linear_step(Lowering *self, const Clause *clause)
+{
+    static const Expr one = {.kind = EXPR_INTEGER, .name = "1", .height = 1};
+    return resolve_expr(self->scope, clause->value ? clause->value : &one);
+}
+
+void sharing_add_clauses(Lowering *self, Sharing *sharing, const Directive *directive, const StmtVec *body)
+{
+    VEC_EACH (clause, &directive->clauses) {
+        const ClauseKind kind = clause->kind;
+        const bool is_linear = kind == CLAUSE_LINEAR;
+        const Listed listed = {.is_initialised = kind == CLAUSE_FIRSTPRIVATE || is_linear,
+                               .is_copied_out = kind == CLAUSE_LASTPRIVATE || is_linear,
+                               .step = is_linear ? linear_step(self, clause) : NULL,
+                               .operation = kind == CLAUSE_REDUCTION ? clause->word : NULL};
+        if (kind != CLAUSE_PRIVATE && !listed.is_initialised && !listed.is_copied_out && !listed.operation)
+            continue;
+        VEC_EACH (modifier, &clause->modifiers)
+            if (!(*modifier)->name || strcmp((*modifier)->name, "default"))
+                refuse(self, "the modifier '%s' of the '%s' clause is not supported in device code",
+                       source_text(self->arena, self->file->tree->source, (*modifier)->span), clause->name);
+        add_items(self, sharing, listed, &clause->items);
+    }
+    add_default(self, sharing, directive, body);
+}
+
+void sharing_add_localities(Lowering *self, Sharing *sharing, const LoopHeader *header)
+{
+    VEC_EACH (locality, &header->localities)
+        if (locality->kind != LOCALITY_SHARED)
+            add_items(
+                self, sharing,
+                (Listed){.is_initialised = locality->kind == LOCALITY_LOCAL_INIT, .operation = locality->operation},
+                &locality->variables);
+}
+
+IrReduction sharing_reduction(Lowering *self, const Listed *listed)
+{
+    enum {
+        INTEGER = 1 << TYPE_INTEGER,
+        ORDERED = INTEGER | 1 << TYPE_REAL,
+        NUMBER = ORDERED | 1 << TYPE_COMPLEX,
+        LOGICAL = 1 << TYPE_LOGICAL
+    };
+    static const struct {
+        const char *name;
+        IrOp op;
+        unsigned categories;
+    } operations[] = {
+        {"+", IR_ADD, NUMBER},    {"-", IR_ADD, NUMBER},        {"*", IR_MULTIPLY, NUMBER},
+        {"max", IR_MAX, ORDERED}, {"min", IR_MIN, ORDERED},     {"iand", IR_AND, INTEGER},
+        {"ior", IR_OR, INTEGER},  {"ieor", IR_XOR, INTEGER},    {".and.", IR_AND, LOGICAL},
+        {".or.", IR_OR, LOGICAL}, {".eqv.", IR_EQUAL, LOGICAL}, {".neqv.", IR_XOR, LOGICAL},
+    };
+    const Type type = listed->symbol->type;
+    for (size_t i = 0; i < COUNT_OF(operations); i++)
+        if (!strcmp(operations[i].name, listed->operation) && operations[i].categories & 1U << type.category)
+            return (IrReduction){operations[i].op, stored_type(self, type),
+                                 .is_logical = type.category == TYPE_LOGICAL};
+    self->out.location = listed->where;
+    refuse(self, "the reduction '%s' of '%s', which is %s, is not supported in device code", listed->operation,
+           listed->spelling, type_spelling(self->arena, type));
+}
+
+// The elements that a clause lists, with the array's own rank and subscripts.
+static Value listed_elements(Lowering *self, const Listed *listed)
+{
+    const Value whole = variable_value(self, listed->symbol, &listed->original);
+    const Ref *section = listed->term ? designator_last_subscripts(listed->term) : NULL;
+    if (!section)
+        return value_keep(self, whole);
+    Value part = whole;
+    Shape *shape = value_reshape(self, &part, whole.rank);
+    for (int d = 0; d < whole.rank; d++) {
+        const Subscript *subscript = &section->subscripts[d];
+        if (subscript->stride || subscript->kind == SUBSCRIPT_VECTOR ||
+            (!shape->extents[d] && subscript->kind == SUBSCRIPT_RANGE && !subscript->upper))
+            refuse(self, "this section of '%s' cannot be private or reduced in device code", listed->spelling);
+        IrExpr *lower = shape->lowers[d], *first = subscript->lower ? lower_index(self, subscript->lower) : lower;
+        IrExpr *skipped = subtract(self, first, lower);
+        if (subscript->kind == SUBSCRIPT_INDEX)
+            shape->extents[d] = i64(self, 1);
+        else if (subscript->upper)
+            shape->extents[d] = trip_count(self, first, lower_index(self, subscript->upper), i64(self, 1));
+        else
+            shape->extents[d] = subtract(self, shape->extents[d], skipped);
+        shape->lowers[d] = first;
+        part.base = ir_index(self->ir, part.base, skipped, shape->strides[d]);
+    }
+    part.is_contiguous = whole.is_contiguous && whole.rank == 1;
+    return value_keep(self, part);
+}
+
+static IrReduction begin_reduction(Lowering *self, Listed *listed)
+{
+    IrReduction reduction = sharing_reduction(self, listed);
+    change_note(self, listed->symbol, CHANGE_VALUE);
+    Value value = listed->original.value = listed_elements(self, listed);
+    if (value.scalar) {
+        reduction.var = value.scalar;
+        return reduction;
+    }
+    if (value.rank) {
+        emit_check(
+            self, negation(self, value_contiguity(self, &value, true)),
+            arena_format(self->arena, "the elements of '%s' in a reduction are not contiguous", listed->spelling));
+        reduction.var = ir_object(self->ir, listed->symbol->name);
+        reduction.target = value.base;
+        reduction.count = keep(self, value_count(self, &value));
+        value.base = ir_address(self->ir, reduction.var);
+        value_reshape(self, &value, value.rank);
+        value_make_contiguous(self, &value);
+    } else {
+        value = value_declare(self, listed->symbol->name, &value);
+        value_copy(self, &value, &listed->original.value);
+        reduction.var = value.scalar;
+        IrBlock *outside = emit_into(self, &self->frame->cleanup);
+        value_copy(self, &listed->original.value, &value);
+        emit_into(self, outside);
+    }
+    variable_bind(self, listed->symbol, (Variable){.value = value});
+    return reduction;
+}
+
+// Whether the declaration alone says what a new copy is like.
+static bool has_fixed_form(const Symbol *symbol)
+{
+    const bool has_length = symbol->type.category != TYPE_CHARACTER || symbol->type.length != UNKNOWN_LENGTH;
+    return symbol->is_pointer || (!symbol->is_allocatable && (!symbol->rank || symbol->extents) && has_length &&
+                                  !symbol->is_optional && !type_has_allocatable(symbol->type));
+}
+
+IrReductionVec sharing_begin(Lowering *self, Sharing *sharing, bool is_spread)
+{
+    IrReductionVec reductions = {0};
+    const Location outer = self->out.location;
+    VEC_EACH (listed, &sharing->variables) {
+        if (!listed->operation && !listed->is_initialised && !listed->is_copied_out && has_fixed_form(listed->symbol))
+            continue;
+        self->out.location = listed->where;
+        self->is_privatising = !listed->operation && !listed->is_copied_out;
+        listed->original = *variable_find(self, listed->symbol, listed->spelling);
+        self->is_privatising = false;
+        if (listed->operation) {
+            if (is_spread)
+                VEC_PUSH(self->arena, &reductions, begin_reduction(self, listed));
+            continue;
+        }
+        if (listed->original.descriptor)
+            listed->original.exists = keep(self, variable_has_target(self, &listed->original));
+        // A section of an array whose size is known stands for all of it, which keeps a constant size constant.
+        if (listed->symbol->extents)
+            listed->term = NULL;
+        listed->original.value = listed_elements(self, listed);
+        listed->original.descriptor = NULL;
+        if (listed->is_copied_out)
+            change_note(self, listed->symbol, CHANGE_VALUE);
+        if (listed->is_initialised && listed->is_copied_out && !listed->symbol->is_pointer) {
+            // The last iteration may finish before the first has started.
+            listed->initial = value_declare(self, NULL, &listed->original.value);
+            value_copy_all(self, &listed->initial, &listed->original.value);
+        } else {
+            listed->initial = listed->original.value;
+        }
+    }
+    self->out.location = outer;
+    return reductions;
+}
+
+// A copy on the heap, which the kernel may allocate anew.
+static Variable private_allocatable(Lowering *self, const Listed *listed)
+{
+    const Variable copy = {.descriptor = pointer_declare(self, listed->symbol)};
+    IrExpr *exists = variable_has_target(self, &listed->original);
+    if (listed->is_initialised) {
+        allocation_copy(self, listed->symbol, copy.descriptor, &listed->initial, exists);
+    } else {
+        IrBlock *outside = emit_if(self, exists);
+        allocation_fit(self, listed->symbol, copy.descriptor, &listed->initial);
+        emit_into(self, outside);
+    }
+    return copy;
+}
+
+static Variable private_copy(Lowering *self, const Listed *listed)
+{
+    const Symbol *symbol = listed->symbol;
+    if (symbol->is_allocatable && change_is_expected(self, symbol, CHANGE_TARGET))
+        return private_allocatable(self, listed);
+    if (symbol->is_pointer || !(listed->initial.base || listed->initial.scalar || listed->initial.computed)) {
+        const Variable fresh = variable_declare(self, symbol, (Value){0});
+        if (listed->is_initialised)
+            pointer_set(self, fresh.descriptor, &listed->initial);
+        return fresh;
+    }
+    const Variable copy = {.value = value_declare(self, symbol->name, &listed->initial),
+                           .exists = listed->original.exists};
+    const bool has_allocatable = type_has_allocatable(symbol->type);
+    if (!listed->is_initialised || has_allocatable)
+        derived_initialise(self, &copy.value);
+    if (listed->is_initialised || has_allocatable) {
+        IrBlock *outside = emit_if(self, variable_has_target(self, &listed->original));
+        derived_assign_all(self, &copy.value, &listed->initial);
+        emit_into(self, outside);
+    }
+    return copy;
+}
+
+void sharing_privatise(Lowering *self, const Sharing *sharing, IrExpr *trip)
+{
+    const Location outer = self->out.location;
+    VEC_EACH (listed, &sharing->variables) {
+        const bool is_unchanged =
+            listed->is_initialised && !listed->is_copied_out && !change_is_expected(self, listed->symbol, CHANGE_VALUE);
+        if (listed->operation || is_unchanged || map_get(&self->frame->variables, listed->symbol))
+            continue;
+        self->out.location = listed->where;
+        Variable copy = private_copy(self, listed);
+        if (listed->step && trip) {
+            IrExpr *start = value_read(self, &copy.value);
+            IrExpr *advance = multiply(self, widen(self, trip), lower_index(self, listed->step));
+            value_write(self, &copy.value, add(self, start, convert_number(self, start->type, advance)));
+        }
+        copy.is_private = true;
+        variable_release_at_end(self, listed->symbol, variable_bind(self, listed->symbol, copy));
+    }
+    self->out.location = outer;
+}
+
+bool sharing_copies_out(const Sharing *sharing)
+{
+    VEC_EACH (listed, &sharing->variables)
+        if (listed->is_copied_out)
+            return true;
+    return false;
+}
+
+void sharing_copy_out(Lowering *self, const Sharing *sharing)
+{
+    VEC_EACH (listed, &sharing->variables) {
+        if (!listed->is_copied_out)
+            continue;
+        if (listed->symbol->is_pointer)
+            refuse(self, "the pointer '%s' cannot be lastprivate in device code", listed->spelling);
+        const Value last = variable_value(self, listed->symbol, variable_find(self, listed->symbol, listed->spelling));
+        derived_assign_all(self, &listed->original.value, &last);
+    }
+}

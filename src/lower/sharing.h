@@ -1,0 +1,42 @@
+// lower/sharing.h: the variables of which a construct has copies: private ones, and those of reductions.
+#pragma once
+#include "lower/variable.h"
+
+typedef struct Listed {
+    Symbol *symbol;
+    Name spelling;
+    const Term *term; // the variable, or for a reduction a part of it
+    Location where;
+    bool is_initialised; // firstprivate, local_init, linear
+    bool is_copied_out;  // lastprivate, linear
+    const Term *step;    // linear
+    Name operation;      // a reduction: "+", "max", ...
+    // Set by sharing_begin.
+    Variable original;
+    Value initial; // what each copy is like and may start as; empty if the declaration says all
+} Listed;
+
+struct Sharing {
+    VEC(Listed) variables;
+    Map positions; // by symbol: the index in `variables`, from 1
+};
+
+// The entry of a symbol, or NULL.
+Listed *sharing_find(const Sharing *sharing, const Symbol *symbol);
+// Merges it with an earlier entry of the same variable.
+void sharing_add(Lowering *self, Sharing *sharing, Listed listed);
+// Adds the variables of a directive's private, firstprivate, lastprivate, linear and reduction clauses, and those that
+// its default clause makes private in `body`.
+void sharing_add_clauses(Lowering *self, Sharing *sharing, const Directive *directive, const StmtVec *body);
+void sharing_add_localities(Lowering *self, Sharing *sharing, const LoopHeader *header);
+// The operation of a reduction, without its variable.
+IrReduction sharing_reduction(Lowering *self, const Listed *listed);
+
+// In order: before the loop, in a frame that ends after it. Returns the loop's reductions, of which code that is not
+// `spread` needs none.
+IrReductionVec sharing_begin(Lowering *self, Sharing *sharing, bool is_spread);
+// In the frame of an iteration, which is the `trip`th from 0.
+void sharing_privatise(Lowering *self, const Sharing *sharing, IrExpr *trip);
+// At the end of the last iteration.
+void sharing_copy_out(Lowering *self, const Sharing *sharing);
+bool sharing_copies_out(const Sharing *sharing);
