@@ -140,27 +140,34 @@ static void add_index(Rewriter *rewriter, PlainLoops *loops, const LoopControl *
     for (size_t i = 0; i < COUNT_OF(limits) && limits[i]; i++) {
         const char *limit = fresh_name(rewriter, "limit");
         emit_to(rewriter, &loops->outer_declarations, format(rewriter, "integer(%d) :: %s", index->type.kind, limit));
-        emit_to(
-            rewriter, &loops->setup,
-            format(rewriter, "%s = warpfort_int(%s, %d)", limit, text_of(rewriter, limits[i]->span), index->type.kind));
+        emit_to(rewriter, &loops->setup, format(rewriter, "%s = %s", limit, text_of(rewriter, limits[i]->span)));
         header = format(rewriter, "%s%s %s", header, i ? "," : "", limit);
     }
     emit_to(rewriter, &loops->headers, header);
 }
 
+// A build that does not offload has no HOST_MODULE on its path, and must trust the user not to hide the name.
+static const char *intrinsic(Rewriter *rewriter, const char *name)
+{
+    if (!rewriter->lowered)
+        return name;
+    need_module(rewriter);
+    return format(rewriter, "warpfort_%s", name);
+}
+
 // Declares `name` with the type and the bounds of `model`, which is like `symbol`.
 static const char *declaration_like(Rewriter *rewriter, const Symbol *symbol, const char *name, const char *model)
 {
-    const char *length = symbol->is_pointer && symbol->length_kind == LENGTH_DEFERRED
-                             ? ":"
-                             : format(rewriter, "warpfort_len(%s)", model);
+    const char *length = ":";
+    if (symbol->type.length == UNKNOWN_LENGTH && !(symbol->is_pointer && symbol->length_kind == LENGTH_DEFERRED))
+        length = format(rewriter, "%s(%s)", intrinsic(rewriter, "len"), model);
     const char *type = type_declaration(rewriter, symbol->type, length);
     if (symbol->is_pointer)
         return format(rewriter, "%s, pointer :: %s%s", type, name, deferred_shape(rewriter, symbol->rank));
     const char *text = format(rewriter, "%s%s :: %s", type, symbol->is_target ? ", target" : "", name);
     for (int i = 1; i <= symbol->rank; i++)
-        text = format(rewriter, "%s%swarpfort_lbound(%s, %d):warpfort_ubound(%s, %d)%s", text, i == 1 ? "(" : ", ",
-                      model, i, model, i, i == symbol->rank ? ")" : "");
+        text = format(rewriter, "%s%s%s(%s, %d):%s(%s, %d)%s", text, i == 1 ? "(" : ", ", intrinsic(rewriter, "lbound"),
+                      model, i, intrinsic(rewriter, "ubound"), model, i, i == symbol->rank ? ")" : "");
     return text;
 }
 
@@ -220,7 +227,6 @@ void open_plain_loops(Rewriter *rewriter, const void *subject)
             add_local(rewriter, &loops, locality->variables.items[j], locality->kind == LOCALITY_LOCAL_INIT);
     }
 
-    need_module(rewriter);
     Edit *edit = patch_hoist_label(&rewriter->patch, loop->span);
     edit->is_dropped = true;
     rewriter->code = &edit->before;

@@ -22,7 +22,7 @@ typedef struct HostFile {
     StringVec constructors;
 } HostFile;
 
-// `lowered` is NULL for a file that was not lowered, which then has no regions. The folder of warpfort's modules must
-// be on gfortran's search path. Returns false after reporting errors.
+// `lowered` is NULL for a file that was not lowered, which then has no regions. Otherwise the folder of warpfort's
+// modules must be on gfortran's search path. Returns false after reporting errors.
 bool host_rewrite(Arena *arena, Diagnostics *diagnostics, Resolver *resolver, const SyntaxTree *tree,
                   const LoweredFile *lowered, const HostOptions *options, HostFile *result);
