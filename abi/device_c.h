@@ -1,5 +1,6 @@
 // abi/device_c.h: what the emulator's and the CPU's forms of abi/device.h share.
 #pragma once
+#include <math.h>
 
 typedef _Bool wf_bool;
 

@@ -94,7 +94,6 @@ WF_FUNCTION void wf_stop(void *log, wf_bool is_error, wf_bool has_code, wf_i64 c
         stop->message_bytes = message_bytes < WF_STOP_MESSAGE_BYTES ? message_bytes : (wf_i64)WF_STOP_MESSAGE_BYTES;
         if (message)
             wf_copy(stop->message, message, stop->message_bytes);
-        WF_UNROLL(1)
         for (wf_i32 index = 0; index < WF_STOP_FILE_BYTES - 1 && file[index]; index++)
             stop->file[index] = file[index];
         wf_publish();

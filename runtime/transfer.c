@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SMALL_DOWNLOAD_BYTES = 16 * KIB };
+
 void wf_transfer_rows(Device *device, Direction direction, const Rows *rows, const char *name)
 {
     bool is_timed = device->settings->is_timed;
@@ -80,18 +82,27 @@ static void upload_around_attachments(Device *device, Mapping *mapping, WfRange 
     free(staged);
 }
 
-static void download_around_attachments(Device *device, const Mapping *mapping, WfRange range)
+// A dummy argument may stand for a constant, in memory that cannot be written even with the bytes that it has.
+static void store_if_changed(char *to, const char *from, int64_t bytes)
 {
-    char *staged = wf_host_allocate(range_bytes(range));
+    if (memcmp(to, from, bytes) != 0)
+        memcpy(to, from, bytes);
+}
+
+static void download_staged(Device *device, const Mapping *mapping, WfRange range)
+{
+    char small[SMALL_DOWNLOAD_BYTES];
+    char *staged = range_bytes(range) <= SMALL_DOWNLOAD_BYTES ? small : wf_host_allocate(range_bytes(range));
     wf_read_device(device, mapping, range, staged);
     char *next = range.begin;
     TREE_EACH (const Attachment, attachment, &mapping->layer->attachments, range) {
         WfRange skipped = range_common(range, attachment->node.range);
-        memcpy(next, staged + (next - range.begin), skipped.begin - next);
+        store_if_changed(next, staged + (next - range.begin), skipped.begin - next);
         next = skipped.end;
     }
-    memcpy(next, staged + (next - range.begin), range.end - next);
-    free(staged);
+    store_if_changed(next, staged + (next - range.begin), range.end - next);
+    if (staged != small)
+        free(staged);
 }
 
 static bool has_attachments(const Mapping *mapping, WfRange range)
@@ -108,10 +119,10 @@ void wf_transfer_range(Device *device, Direction direction, Mapping *mapping, Wf
         wf_write_device(device, mapping, range, range.begin);
     else if (direction == TO_DEVICE)
         upload_around_attachments(device, mapping, range);
-    else if (is_plain)
+    else if (is_plain && range_bytes(range) > SMALL_DOWNLOAD_BYTES)
         wf_read_device(device, mapping, range, range.begin);
     else
-        download_around_attachments(device, mapping, range);
+        download_staged(device, mapping, range);
 }
 
 // Moves the runs of the section's first axis in one transfer, if nothing among them needs care.

@@ -1,0 +1,197 @@
+// Choosing where regions run, driving the GPU, the reports, and kernels that print or stop.
+#include "tests/runtime/harness.h"
+
+enum { N = 300 };
+
+static int a[N];
+
+static void two_regions(void)
+{
+    increment(a, N);
+    increment(a, N);
+    CHECK(all_are(a, N, 2));
+}
+
+static void on_the_cpu(void)
+{
+    CHECK(wf_device_count() == 0 && wf_current_device() == WF_HOST_DEVICE);
+    two_regions();
+}
+
+static void on_the_host_by_choice(void)
+{
+    WfDirective *directive = wf_directive_begin(&omp_site, WF_HOST_DEVICE, false);
+    wf_run(directive, successor_launcher, (WfView[]){ints(a, N), ints(a, N), {.dimensions = {{0, N, 0}}}}, NULL);
+    wf_directive_end(directive);
+    CHECK(all_are(a, N, 1));
+}
+
+static void devices_have_their_own_data(void)
+{
+    WfProperties properties;
+    wf_device_properties(WF_CURRENT_DEVICE, &properties);
+    CHECK_STRING(properties.name, "mock 1");
+    perform(&acc_site, wf_enter, ints(a, N), WF_MAP_TO);
+    wf_select_device(0);
+    CHECK(!is_present(a, N) && wf_is_present(1, a, sizeof a));
+    wf_device_shut_down(1);
+    CHECK(!wf_is_present(1, a, sizeof a) && wf_device_target(2) == WF_TARGET_CPU);
+    wf_select_device(3);
+    two_regions();
+}
+
+static void asynchronous_regions_do_not_wait(void)
+{
+    perform(&acc_site, wf_enter, ints(a, N), WF_MAP_TO);
+    for (int step = 0; step < 3; step++) {
+        WfDirective *directive = wf_directive_begin(&acc_site, WF_CURRENT_DEVICE, true);
+        wf_run(directive, successor_launcher, (WfView[]){ints(a, N), ints(a, N), {.dimensions = {{0, N, 0}}}}, NULL);
+        wf_directive_end(directive);
+    }
+    CHECK(!wf_is_idle(0));
+    wf_wait(0);
+    wf_wait(0);
+    CHECK(wf_is_idle(0));
+    perform(&acc_site, wf_exit, ints(a, N), WF_MAP_FROM);
+    CHECK(all_are(a, N, 3));
+}
+
+static void demanding_kernel(void)
+{
+    successor.flags = WF_KERNEL_ALLOCATES | WF_KERNEL_RECURSES;
+    two_regions();
+}
+
+WF_KERNEL(wild_kernel, Arguments, 64, 1)
+{
+    *(volatile char *)args.to = 0;
+}
+
+static void wild_launcher(WfCall *call)
+{
+    static WfKernel wild = KERNEL(wild_kernel, 0, NULL);
+    wf_begin(call, &omp_site);
+    launch(call, &wild, (Arguments){0});
+}
+
+static void fault(void)
+{
+    region(wild_launcher, NULL);
+}
+
+WF_CPU_KERNEL(count_cpu, Arguments)
+{
+    for (int step = 0; step < 100; step++)
+        wf_atomic_add_f64(args.to, (double)task);
+}
+
+static void count_launcher(WfCall *call)
+{
+    static WfKernel count = {.cpu = count_cpu};
+    for (uint32_t tasks = 0; tasks < 300; tasks++) {
+        double sum = 0;
+        wf_launch(call, &count, &(WfGeometry){{tasks, 1, 1}, {1, 1, 1}}, &(Arguments){.to = (char *)&sum}, sizeof sum);
+        CHECK_EQUAL(sum, 50 * tasks * (tasks - 1));
+    }
+}
+
+static void cores_run_each_task_once(void)
+{
+    region(count_launcher, NULL);
+}
+
+// Printing and stopping -----------------------------------------------------------------------------------------------
+
+enum { PRINTS, STOPS_WITH_CODE, STOPS_WITH_ERROR };
+
+WF_FUNCTION void speak(Arguments args)
+{
+    wf_record record = wf_print_begin(args.log, 6, 3, 0, 0);
+    wf_print_text(&record, "row", 3);
+    wf_print_i32(&record, 400);
+    wf_print_f32(&record, 0.5F);
+    wf_print_bool(&record, 1);
+    wf_print_i8(&record, -3);
+    wf_print_c32(&record, (wf_c32){1, 2});
+    wf_print_end(&record);
+    record = wf_print_begin(args.log, 2, 0, "(i4,f6.2)", 9);
+    wf_print_i64(&record, 7);
+    wf_print_f64(&record, 0.25);
+    wf_print_end(&record);
+    if (args.first == STOPS_WITH_CODE)
+        wf_stop(args.log, 0, 1, 3, 0, 0, "guard.f90", 9);
+    if (args.first == STOPS_WITH_ERROR)
+        wf_stop(args.log, 1, 0, 0, "odd input", 9, "guard.f90", 8);
+}
+
+WF_KERNEL(speak_kernel, Arguments, 64, 1)
+{
+    if (wf_block(x) == 1 && wf_thread(x) == 7)
+        speak(args);
+}
+
+WF_CPU_KERNEL(speak_cpu, Arguments)
+{
+    if (task == 1)
+        speak(args);
+}
+
+static void speak_launcher(WfCall *call)
+{
+    static WfKernel kernel = KERNEL(speak_kernel, WF_KERNEL_LOGS, speak_cpu);
+    const char *kind = getenv("KIND");
+    wf_begin(call, &omp_site);
+    launch(call, &kernel, (Arguments){.first = kind ? strtol(kind, NULL, 10) : PRINTS, .log = wf_log(call)});
+}
+
+static void speak_twice(void)
+{
+    region(speak_launcher, NULL);
+    region(speak_launcher, NULL);
+}
+
+// As gfortran prints the same items.
+#define SPOKEN " row         400  0.500000000     T   -3             (1.00000000,2.00000000)\n   7  0.25\n"
+#define NO_GPU "MOCK_CUDA_DEVICES=0"
+#define TRACE "MOCK_CUDA_TRACE=1"
+
+static const Scenario scenarios[] = {
+    SCENARIO(two_regions, ON_ALL, .counted = "\n", .count = 0),
+    SCENARIO(on_the_cpu, ON_GPU, .environment = {NO_GPU}, .counted = "\n", .count = 1,
+             .says = {"no usable GPU (no device is detected); running on the CPU"}),
+    SCENARIO(on_the_cpu, ON_GPU, .environment = {"MOCK_CUDA_ARCHITECTURE=70"}, .says = {"built for cc75"}),
+    SCENARIO(on_the_cpu, ON_GPU, .environment = {NO_GPU, "OMP_TARGET_OFFLOAD=MANDATORY"}, .status = 1,
+             .says = {"test.f90:12: error: OMP_TARGET_OFFLOAD is MANDATORY"}),
+    SCENARIO(on_the_host_by_choice, ON_ALL, .environment = {NO_GPU, "OMP_TARGET_OFFLOAD=MANDATORY"}, .counted = "\n"),
+    SCENARIO(on_the_cpu, ON_ALL, .environment = {"OMP_TARGET_OFFLOAD=disabled"}, .counted = "\n"),
+    SCENARIO(on_the_cpu, ON_ALL, .environment = {"ACC_DEVICE_TYPE=MultiCore"}, .counted = "\n"),
+    SCENARIO(two_regions, ON_ALL, .environment = {"WARPFORT_MEMORY_LIMIT=lots"}, .status = 1, .says = {"a size"}),
+    SCENARIO(devices_have_their_own_data, ON_GPU, .environment = {"MOCK_CUDA_DEVICES=2", "ACC_DEVICE_NUM=1"},
+             .status = 1, .says = {"there is no device 3"}),
+    SCENARIO(two_regions, ON_GPU, .environment = {TRACE}, .says = {"load cubin 90"}, .counted = "load", .count = 1),
+    SCENARIO(two_regions, ON_GPU, .environment = {TRACE, "MOCK_CUDA_ARCHITECTURE=89"}, .says = {"load cubin 86"},
+             .counted = "occupancy", .count = 1),
+    SCENARIO(two_regions, ON_GPU, .environment = {TRACE, "MOCK_CUDA_ARCHITECTURE=100"}, .says = {"load ptx 90"}),
+    SCENARIO(asynchronous_regions_do_not_wait, ON_GPU, .environment = {TRACE}, .counted = "wait", .count = 1),
+    SCENARIO(demanding_kernel, ON_GPU, .environment = {TRACE}, .says = {"limit 2 = 33554432", "limit 0 = 8192"}),
+    SCENARIO(fault, ON_DEVICES, .status = 1,
+             .says = {"test.f90:14: error: fault on device 0 in this region of 'step':"}),
+    SCENARIO(cores_run_each_task_once, ON_CPU),
+    SCENARIO(two_regions, ON_ALL, .environment = {"PGI_ACC_NOTIFY=1"}, .count = 2,
+             .counted = "launch CUDA kernel  file=test.f90 function=step line=14 device=0 threadid=1 num_gangs="),
+    SCENARIO(speak_twice, ON_EMULATOR, .environment = {"NVCOMPILER_ACC_NOTIFY=1"},
+             .says = {"kernelname=speak_kernel grid=<<<6,1,1>>> block=<<<64,1,1>>> shmem=0b\n"}),
+    SCENARIO(two_regions, ON_GPU, .environment = {"NV_ACC_TIME=1"},
+             .says = {"test.f90:14 step\n    kernels          2         3.000 ms", "downloads        2", "2400 bytes"}),
+    SCENARIO(speak_twice, ON_ALL, .says = {SPOKEN SPOKEN}, .counted = "\n", .count = 4),
+    SCENARIO(speak_twice, ON_ALL, .environment = {"KIND=1"}, .status = 3,
+             .says = {SPOKEN, "guard.f90:9: stop in a kernel\n", "STOP 3"}),
+    SCENARIO(speak_twice, ON_ALL, .environment = {"KIND=2"}, .status = 1, .says = {"ERROR STOP odd input"}),
+    SCENARIO(speak_twice, ON_ALL, .environment = {"WARPFORT_PRINT_BUFFER=200"}, .says = {" row "},
+             .counted = "output is lost", .count = 2),
+};
+
+int main(int count, char **arguments)
+{
+    return run_scenarios(scenarios, COUNT(scenarios), count, arguments);
+}
