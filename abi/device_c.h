@@ -74,7 +74,7 @@ WF_FUNCTION void wf_free(char *address)
         __builtin_memcpy(&value, &bits, sizeof value);                                                         \
         return value;                                                                                          \
     }                                                                                                          \
-    WF_FUNCTION wf_bool wf_atomic_replace_##T(char *address, wf_##T *expected, wf_##T desired)                 \
+    WF_FUNCTION wf_bool wf_atomic_replace_##T(void *address, wf_##T *expected, wf_##T desired)                 \
     {                                                                                                          \
         WF_POLL();                                                                                             \
         Word found, bits;                                                                                      \
@@ -95,12 +95,12 @@ WF_DEFINE_REPLACE(f64, wf_u64)
 WF_DEFINE_REPLACE(c32, wf_u64)
 
 #define WF_DEFINE_FETCH(operation, T)                                                  \
-    WF_FUNCTION wf_##T wf_atomic_##operation##_##T(char *address, wf_##T value)        \
+    WF_FUNCTION wf_##T wf_atomic_##operation##_##T(void *address, wf_##T value)        \
     {                                                                                  \
         return __atomic_fetch_##operation((wf_##T *)address, value, __ATOMIC_RELAXED); \
     }
 #define WF_DEFINE_RETRY(operation, T, result)                                   \
-    WF_FUNCTION wf_##T wf_atomic_##operation##_##T(char *address, wf_##T value) \
+    WF_FUNCTION wf_##T wf_atomic_##operation##_##T(void *address, wf_##T value) \
     {                                                                           \
         wf_##T old = wf_atomic_load_##T(address);                               \
         while (!wf_atomic_replace_##T(address, &old, result)) {                 \

@@ -34,7 +34,7 @@ void *wf_device_address(int32_t device, const void *host_address)
     Mapping *mapping = tree_at(&locked->table.mappings, host_address);
     char *address = NULL;
     if (mapping) {
-        shadow_expose(mapping);
+        shadow_expose(locked, mapping);
         address = mapping_translate(mapping, host_address);
     }
     wf_device_unlock(locked);
@@ -68,6 +68,7 @@ void *wf_device_allocate(int32_t device, int64_t bytes)
     char *address = NULL;
     if (block) {
         block->state = BLOCK_USERS;
+        locked->has_shared_addresses = true;
         address = block->node.range.begin;
     }
     wf_device_unlock(locked);
@@ -131,7 +132,7 @@ bool wf_associate(int32_t device, void *host_address, void *device_address, int6
     if (!mapping) {
         mapping = wf_mapping_add(locked, range, "(associated memory)", device_address);
         mapping->lifetime = LIFETIME_ASSOCIATED;
-        mapping->is_exposed = true;
+        shadow_expose(locked, mapping);
     }
     bool is_associated = mapping->lifetime == LIFETIME_ASSOCIATED && range_covers(mapping->node.range, range) &&
                          mapping_translate(mapping, host_address) == device_address;

@@ -34,6 +34,7 @@ static void discover(void)
         device->backend = backend;
         device->settings = settings;
         device->layer = &device->table;
+        device->table_version = 1; // so that no lookup starts out good
         pthread_mutex_init(&device->lock, NULL);
     }
 }

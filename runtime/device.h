@@ -15,6 +15,14 @@ typedef struct Pinned {
     char *host, *device;
 } Pinned;
 
+// The piece of the presence table that starts at an address, as of one version of the table.
+typedef struct Lookup {
+    Piece piece;
+    uint64_t version;
+} Lookup;
+
+enum { LOOKUP_BITS = 10 };
+
 struct Device {
     int32_t number;
     const Backend *backend;
@@ -44,6 +52,10 @@ struct Device {
     Pinned log;
 
     struct DeclaredCopies *declared; // declare.c
+
+    bool has_shared_addresses; // the program may know some address in device memory
+    uint64_t table_version;
+    Lookup lookups[1 << LOOKUP_BITS];
 };
 
 // Null for the host. A device that does not exist is an error at `site`.
@@ -76,7 +88,18 @@ _Noreturn void wf_device_fault(const Device *device, const char *reason);
 
 static inline bool is_device_address(const Device *device, const void *address)
 {
-    return tree_at(&device->pool.blocks, address) != NULL;
+    return device->has_shared_addresses && tree_at(&device->pool.blocks, address);
+}
+
+// layer_piece for the innermost layer. Launchers ask for the same addresses again and again, so it remembers.
+static inline Piece device_piece(Device *device, WfRange range)
+{
+    if (device->layer != &device->table)
+        return layer_piece(device->layer, range);
+    Lookup *lookup = &device->lookups[(uintptr_t)range.begin * 0x9e3779b97f4a7c15U >> (64 - LOOKUP_BITS)];
+    if (lookup->piece.range.begin != range.begin || lookup->version != device->table_version)
+        *lookup = (Lookup){layer_piece(&device->table, (WfRange){range.begin, WF_OPEN_END}), device->table_version};
+    return (Piece){range_common(range, lookup->piece.range), lookup->piece.mapping};
 }
 
 static inline const char *name_or_default(const char *name)

@@ -279,7 +279,7 @@ void *wf_use_device(WfDirective *directive, const WfItem *item)
     Device *device = directive->device;
     Mapping *mapping = tree_first(&device->table.mappings, close_range(device, range));
     if (mapping) {
-        shadow_expose(mapping);
+        shadow_expose(device, mapping);
         address = mapping_translate(mapping, address);
     } else if (!(item->flags & WF_MAP_IF_PRESENT) && !is_device_address(device, range.begin)) {
         wf_fail_absent(device, item->name, range);

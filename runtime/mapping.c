@@ -25,6 +25,7 @@ Mapping *wf_mapping_add(Device *device, WfRange range, const char *name, char *a
     const WfSite *site = device->site;
     wf_keep_text(mapping->file, sizeof mapping->file, !site ? NULL : site->file ? site->file : site->procedure);
     mapping->line = site && site->file ? site->line : 0;
+    device->table_version += mapping->layer == &device->table;
     wf_tree_insert(&device->layer->mappings, &mapping->node);
     return mapping;
 }
@@ -41,6 +42,7 @@ Mapping *wf_mapping_allocate(Device *device, WfRange range, const char *name)
 
 void wf_mapping_discard(Device *device, Mapping *mapping)
 {
+    device->table_version += mapping->layer == &device->table;
     wf_shadow_forget(mapping);
     if (mapping->block)
         wf_pool_give(device, mapping->block);

@@ -15,16 +15,13 @@ static bool overlaps_any(const Layer *layer, WfRange range)
     return piece.mapping || piece.range.end < range.end;
 }
 
-static Mapping *find_mapping(const Device *device, WfRange variable, WfRange touched, uint32_t access)
+// Where the compiler cannot tell which elements are touched, the user's section says so.
+static Mapping *find_section(const Device *device, const WfUse *use, WfRange touched)
 {
-    Piece piece = layer_piece(device->layer, touched);
-    if (piece.range.end == touched.end)
-        return piece.mapping;
-    // Where the compiler cannot tell which elements are touched, the user's section says so.
-    bool is_vague = range_covers(touched, variable) || range_is_open(touched);
-    if (!is_vague && !(access & WF_MUST_BE_PRESENT))
+    bool is_vague = range_covers(touched, use->range) || range_is_open(touched);
+    if (!is_vague && !(use->access & WF_MUST_BE_PRESENT))
         return NULL;
-    return wf_mapping_for_array(device->layer, range_is_open(touched) ? variable : touched);
+    return wf_mapping_for_array(device->layer, range_is_open(touched) ? use->range : touched);
 }
 
 // A constant joins the presence table, unless a part of it is on the device already.
@@ -41,27 +38,35 @@ static Mapping *make_permanent(Device *device, WfRange variable, const char *nam
     return mapping;
 }
 
-Need wf_need_push(Device *device, WfRange variable, WfRange touched, const char *name, uint32_t access,
-                  Mapping **mapping)
+// For a need that no one mapping holds.
+static __attribute__((noinline)) void look_further(Device *device, const WfUse *use, Need *need)
 {
-    *mapping = find_mapping(device, variable, touched, access);
-    if (!*mapping && (access & WF_PERMANENT))
-        *mapping = make_permanent(device, variable, name);
-    Need need = {touched, name, access, true};
-    if (*mapping) {
-        need.range = range_common(touched, (*mapping)->node.range);
-        if (access & WF_WRITES)
-            (*mapping)->is_unchanged = false;
-    } else if (is_device_address(device, variable.begin)) {
-        need.range = (WfRange){0};
-    } else if (range_is_open(touched) || ((access & WF_MUST_BE_PRESENT) && !overlaps_any(device->layer, touched))) {
-        wf_fail_absent(device, name, touched);
-    } else {
-        need.is_present = false;
-    }
+    WfRange touched = need->range;
+    need->mapping = find_section(device, use, touched);
+    if (!need->mapping && (use->access & WF_PERMANENT))
+        need->mapping = make_permanent(device, use->range, use->name);
+    if (need->mapping)
+        need->range = range_common(touched, need->mapping->node.range);
+    else if (is_device_address(device, use->range.begin))
+        need->range = (WfRange){0};
+    else if (range_is_open(touched) || ((use->access & WF_MUST_BE_PRESENT) && !overlaps_any(device->layer, touched)))
+        wf_fail_absent(device, use->name, touched);
+    else
+        need->is_present = false;
+}
+
+const Need *wf_need_push(Device *device, const WfUse *use, const WfRange *touched)
+{
     if (device->need_count == device->need_capacity)
-        device->needs = wf_host_grow(device->needs, device->need_count, &device->need_capacity, sizeof need);
-    return device->needs[device->need_count++] = need;
+        device->needs = wf_host_grow(device->needs, device->need_count, &device->need_capacity, sizeof(Need));
+    Need *need = &device->needs[device->need_count++];
+    Piece piece = device_piece(device, *touched);
+    *need = (Need){*touched, use->name, use->access, piece.mapping, true};
+    if (!piece.mapping || piece.range.end != touched->end)
+        look_further(device, use, need);
+    if (need->mapping && (use->access & WF_WRITES))
+        need->mapping->is_unchanged = false;
+    return need;
 }
 
 void wf_note_written(Device *device, Mapping *mapping, WfRange range)

@@ -9,13 +9,13 @@ typedef struct Need {
     WfRange range;
     const char *name;
     uint32_t access;
+    Mapping *mapping; // that stands for it when it is pushed, if any
     bool is_present;
 } Need;
 
-// Pushes a need for `touched`, a part of `variable`, and returns it. If a mapping stands for it, that is `*mapping`,
-// and the need is narrowed to it. Memory that is the device's already gives an empty need.
-Need wf_need_push(Device *device, WfRange variable, WfRange touched, const char *name, uint32_t access,
-                  Mapping **mapping);
+// Pushes a need for `touched`, a part of the use's range, and returns it, to last until the next push. It is narrowed
+// to its mapping, if it has one. Memory that is the device's already gives an empty need.
+const Need *wf_need_push(Device *device, const WfUse *use, const WfRange *touched);
 
 // Opens a layer with memory for the absent needs from `first` on, which it sorts.
 void wf_layer_open(Device *device, int64_t first);

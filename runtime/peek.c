@@ -40,8 +40,11 @@ void wf_peek(WfCall *call, void *value, const void *address, int64_t bytes, WfRa
     } else if (!device) {
         memcpy(value, address, bytes);
     } else {
-        PIECE_EACH (piece, device->layer, range)
-            read_piece(device, piece, within, (char *)value + (piece.range.begin - range.begin));
+        while (!range_is_empty(range)) {
+            Piece piece = device_piece(device, range);
+            read_piece(device, piece, within, (char *)value + (range.begin - (const char *)address));
+            range.begin = piece.range.end;
+        }
     }
 }
 

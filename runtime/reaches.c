@@ -33,9 +33,9 @@ static bool is_host_memory(WfRange range)
     return msync(page, range.end - page, MS_ASYNC) == 0;
 }
 
-static Mapping *mapping_for_target(const Device *device, WfRange target)
+static Mapping *mapping_for_target(Device *device, WfRange target)
 {
-    Piece piece = layer_piece(device->layer, target);
+    Piece piece = device_piece(device, target);
     return piece.range.end == target.end ? piece.mapping : wf_mapping_for_array(device->layer, target);
 }
 
@@ -51,9 +51,10 @@ static void walk_pointer(Walk *walk, const WfReach *reach, WfRange pointer)
         return;
     Mapping *mapping = mapping_for_target(device, target);
     if (!walk->is_attaching && (mapping || is_device_address(device, target.begin) || is_host_memory(target))) {
-        Need need = wf_need_push(device, target, target, reach->name, reach->access, &mapping);
-        walk->is_ready &= need.is_present;
-        target = need.range;
+        WfUse use = {.name = reach->name, .range = target, .access = reach->access};
+        const Need *need = wf_need_push(device, &use, &target);
+        walk->is_ready &= need->is_present;
+        target = need->range;
     } else if (mapping) {
         target = range_common(target, mapping->node.range);
     } else {

@@ -23,8 +23,9 @@ static inline void shadow_spoil_all(Device *device)
     device->exposed_epoch++;
 }
 
-static inline void shadow_expose(Mapping *mapping)
+static inline void shadow_expose(Device *device, Mapping *mapping)
 {
+    device->has_shared_addresses = true;
     wf_shadow_forget(mapping);
     mapping->is_exposed = true;
 }

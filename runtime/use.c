@@ -12,17 +12,18 @@ static WfRange touched_range(const WfUse *use)
 static bool push_use(Device *device, WfUse *use)
 {
     WfRange touched = touched_range(use);
-    Mapping *mapping;
     if (range_is_empty(touched)) {
         // Only the address can matter, to a test such as `associated`.
-        mapping = use->base ? layer_piece(device->layer, range_at(use->base, 1)).mapping : NULL;
+        const Mapping *mapping = use->base ? device_piece(device, range_at(use->base, 1)).mapping : NULL;
         use->device = mapping ? mapping_translate(mapping, use->base) : use->base;
         return true;
     }
-    Need need = wf_need_push(device, use->range, touched, use->name, use->access, &mapping);
-    use->device = mapping ? mapping_translate(mapping, use->base) : use->base;
-    bool are_reaches_ready = !use->reach_count || wf_reaches_push(device, use, need.range);
-    return need.is_present && are_reaches_ready;
+    const Need *need = wf_need_push(device, use, &touched);
+    use->device = need->mapping ? mapping_translate(need->mapping, use->base) : use->base;
+    bool is_ready = need->is_present;
+    if (use->reach_count)
+        is_ready &= wf_reaches_push(device, use, need->range);
+    return is_ready;
 }
 
 // Moves the use onto the new layer's copy, if it has one, and attaches what it reaches.
@@ -70,9 +71,11 @@ static void note_writes(Device *device, WfRange range)
     // The user's own device memory may lie under an exposed mapping.
     if (range_is_empty(range))
         shadow_spoil_exposed(device);
-    PIECE_EACH (piece, device->layer, range) {
+    while (!range_is_empty(range)) {
+        Piece piece = device_piece(device, range);
         if (piece.mapping)
             wf_note_written(device, piece.mapping, piece.range);
+        range.begin = piece.range.end;
     }
 }
 
