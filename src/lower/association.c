@@ -39,9 +39,18 @@ static void consider(Search *search, Symbol *symbol)
 static bool consider_name(void *context, const Expr *expr)
 {
     Search *search = context;
-    if (expr->kind == EXPR_NAME)
-        consider(search, scope_find(search->scope, expr->name, expr->where));
-    return true;
+    const bool is_applied = expr->kind == EXPR_APPLY && expr->left->kind == EXPR_NAME;
+    if (expr->kind != EXPR_NAME && !is_applied)
+        return true;
+    Symbol *symbol = scope_find(search->scope, is_applied ? expr->left->name : expr->name, expr->where);
+    // `real f` looks like a variable until f(x) is resolved.
+    const bool is_external = is_applied && symbol && symbol->kind == SYMBOL_VARIABLE && !symbol->rank &&
+                             symbol->type.category != TYPE_CHARACTER;
+    if (!is_external)
+        consider(search, symbol);
+    VEC_EACH (item, &expr->items)
+        ast_walk_expr(&(Visitor){.expr = consider_name, .context = search}, *item);
+    return false;
 }
 
 const SymbolVec *host_variables_of(Lowering *self, Symbol *procedure)

@@ -202,7 +202,7 @@ Variable capture_variable(Lowering *self, Symbol *symbol, Name spelling)
     const Variable variable = (is_by_value ? capture_scalar : capture_memory)(self, &capture, symbol);
     decide_sharing(self, &capture, symbol);
     VEC_PUSH(self->arena, &lowered->region->captures, capture);
-    VEC_PUSH(self->arena, &lowered->captures, (CapturedVariable){symbol, spelling});
+    VEC_PUSH(self->arena, &lowered->captures, (CapturedVariable){.symbol = symbol, .spelling = spelling});
     map_put(self->arena, &self->region->positions, symbol, (const void *)(uintptr_t)lowered->captures.count);
     return variable;
 }

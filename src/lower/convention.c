@@ -77,7 +77,7 @@ static Variable receive_copy(Lowering *self, const Symbol *symbol, const Value *
 
 Variable convention_receive(Lowering *self, const Symbol *symbol, const Value *parts)
 {
-    const bool is_own_dummy = self->frame->scope == symbol->owner || !self->frame->scope;
+    const bool is_own_dummy = !self->frame->scope || !symbol->owner || symbol->owner != self->frame->scope->parent;
     Value known = *parts;
     known.type = symbol->type;
     if (known.computed && symbol->type.category == TYPE_LOGICAL)

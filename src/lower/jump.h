@@ -32,4 +32,4 @@ void labels_open(Lowering *self, LabelList *list, const StmtVec *stmts);
 // To be called before each statement of the list.
 void labels_reach(Lowering *self, LabelList *list, const Stmt *stmt);
 void labels_close(Lowering *self, LabelList *list);
-void lower_goto(Lowering *self, uint32_t label);
+void lower_goto(Lowering *self, uint32_t number);

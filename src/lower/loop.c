@@ -206,7 +206,9 @@ static void lower_iteration(Lowering *self, const LoopNest *nest, const LoopPlan
                    widen(self, subtract(self, index, range->lower)));
     }
     Scope *outer_scope = self->scope;
+    const bool was_in_concurrent = self->is_in_concurrent;
     self->scope = nest->scope;
+    self->is_in_concurrent |= nest->innermost->kind == STMT_DO_CONCURRENT;
     const Expr *mask = nest->innermost->loop->mask;
     IrBlock *body = mask ? emit_if(self, lower_condition(self, mask)) : self->out.block;
     frame_open(self, &iteration, NULL);
@@ -220,6 +222,7 @@ static void lower_iteration(Lowering *self, const LoopNest *nest, const LoopPlan
     frame_close(self, &iteration);
     emit_into(self, body);
     self->scope = outer_scope;
+    self->is_in_concurrent = was_in_concurrent;
     frame_close(self, &indices);
 }
 
@@ -271,11 +274,7 @@ void lower_loop(Lowering *self, const Stmt *stmt, LoopPlan *plan)
 {
     self->out.location = stmt->where;
     const Sharing *inherited = self->inherited;
-    const bool was_in_concurrent = self->is_in_concurrent;
-    if (stmt->kind == STMT_DO_CONCURRENT) {
-        sharing_add_localities(self, &plan->sharing, stmt->loop);
-        self->is_in_concurrent = true;
-    }
+    sharing_add_localities(self, &plan->sharing, stmt->loop);
     if (stmt->kind == STMT_DO_WHILE || !stmt->loop->controls.count) {
         lower_endless(self, stmt, plan);
     } else {
@@ -283,5 +282,4 @@ void lower_loop(Lowering *self, const Stmt *stmt, LoopPlan *plan)
         lower_counted(self, stmt, plan);
     }
     self->inherited = inherited;
-    self->is_in_concurrent = was_in_concurrent;
 }

@@ -20,6 +20,9 @@ typedef struct LowerOptions {
 typedef struct CapturedVariable {
     Symbol *symbol;
     Name spelling; // its name where the region stands
+    // Instead of the variable, a polymorphic scalar, the view is that of the four bytes at the start of the table of
+    // its dynamic type (derived_hash). Its base is null if the variable is absent or has no target.
+    bool is_type_tag;
 } CapturedVariable;
 
 typedef struct LoweredRegion {

@@ -230,7 +230,13 @@ static bool call_may_read(const Term *call, const Term *target)
 
 static bool reads_late(Lowering *self, const Term *target, const Term *parent, const Term *value, bool in_step)
 {
-    if (!value || (!value->rank && !term_is_read_late(parent, value)))
+    if (!value)
+        return false;
+    if (value->kind == TERM_INTRINSIC && value->intrinsic == INTRINSIC_TRIM)
+        return reads_late(self, target, NULL, value->arguments.items[0], false);
+    if (value->kind == TERM_CALL && value->call.procedure->procedure->result->is_pointer)
+        return exposure_of(target).is_target;
+    if (!value->rank && !term_is_read_late(parent, value))
         return false;
     if (value->kind == TERM_DESIGNATOR) {
         const Relation relation = relate(target, value, true);

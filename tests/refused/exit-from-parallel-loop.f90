@@ -1,0 +1,11 @@
+! flags: -acc
+! An exit leaves a loop whose iterations run at once.
+program main
+  integer :: a(100), i
+  a = 1
+  !$acc parallel loop copy(a)
+  do i = 1, 100
+    if (a(i) < 0) exit ! error here: branch
+    a(i) = i
+  end do
+end program
