@@ -58,7 +58,7 @@ static IrExpr *place_implied_do(Lowering *self, Filler *filler, const Term *item
 {
     IrExpr *first = keep(self, lower_number(self, item->loop.first)), *last = lower_number(self, item->loop.last);
     IrExpr *step = keep(self, lower_number(self, item->loop.step));
-    IrExpr *trips = keep(self, trip_count(self, first, last, step));
+    IrExpr *trips = keep(self, count_steps(self, first, last, step));
     const int64_t size = constant_size(&item->arguments);
     IrVar *cursor = size < 0 ? emit_scalar(self, IR_I64, position) : NULL;
     if (cursor || filler->array.base) {

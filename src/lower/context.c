@@ -160,7 +160,7 @@ IrExpr *number(Lowering *self, IrType type, int64_t value)
     return ir_type_is_real(type) ? ir_real(self->ir, type, (double)value) : ir_integer(self->ir, type, value);
 }
 
-IrExpr *trip_count(Lowering *self, IrExpr *first, IrExpr *last, IrExpr *step)
+IrExpr *count_steps(Lowering *self, IrExpr *first, IrExpr *last, IrExpr *step)
 {
     first = widen(self, first);
     last = widen(self, last);

@@ -152,6 +152,6 @@ static inline IrExpr *at_least_zero(Lowering *self, IrExpr *integer)
 // A small whole number in any numeric type.
 IrExpr *number(Lowering *self, IrType type, int64_t value);
 // How many of first, first + step, ... do not pass `last`, as an IR_I64.
-IrExpr *trip_count(Lowering *self, IrExpr *first, IrExpr *last, IrExpr *step);
+IrExpr *count_steps(Lowering *self, IrExpr *first, IrExpr *last, IrExpr *step);
 // The product of IR_I64 extents.
 IrExpr *element_count(Lowering *self, int rank, IrExpr *const *extents);

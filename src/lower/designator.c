@@ -30,7 +30,7 @@ static Slice slice_of_range(Lowering *self, const Shape *shape, int d, const Sub
     IrExpr *last =
         range->upper ? lower_index(self, range->upper) : offset_by(self, add(self, lower, shape->extents[d]), -1);
     return (Slice){.first = range->lower ? subtract(self, first, lower) : NULL,
-                   .extent = trip_count(self, first, last, step),
+                   .extent = count_steps(self, first, last, step),
                    .step = step};
 }
 
@@ -85,7 +85,7 @@ static Value apply_substring(Lowering *self, Value string, const Ref *ref)
     IrExpr *first = ref->lower ? lower_index(self, ref->lower) : one;
     IrExpr *last = ref->upper ? lower_index(self, ref->upper) : string.length;
     string.base = ir_index(self->ir, string.base, subtract(self, first, one), one);
-    string.length = trip_count(self, first, last, one);
+    string.length = count_steps(self, first, last, one);
     string.is_contiguous = false;
     return string;
 }

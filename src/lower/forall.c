@@ -152,7 +152,7 @@ void lower_forall(Lowering *self, const Stmt *stmt)
         VEC_PUSH(self->arena, &space.indices,
                  resolve_name(self->scope, control->variable->name, control->variable->where));
         space.ranges[d] = range_evaluate(self, space.indices.items[d], control, true);
-        space.extents[d] = trip_count(self, space.ranges[d].lower, space.ranges[d].upper, i64(self, 1));
+        space.extents[d] = count_steps(self, space.ranges[d].lower, space.ranges[d].upper, i64(self, 1));
     }
     if (space.mask && (stmt->body.count != 1 || stmt->body.items[0]->kind != STMT_ASSIGN))
         space.stored_mask = gather(self, &space, space.mask, false);

@@ -47,7 +47,7 @@ Range range_evaluate(Lowering *self, const Symbol *variable, const LoopControl *
         range.upper = subtract(self, range.first, range.upper);
     else if (!ir_is_value(range.step, 1))
         range.upper =
-            ir_convert(self->ir, type, offset_by(self, trip_count(self, range.first, range.upper, range.step), -1));
+            ir_convert(self->ir, type, offset_by(self, count_steps(self, range.first, range.upper, range.step), -1));
     if (is_kept)
         range.upper = keep(self, range.upper);
     return range;
@@ -202,7 +202,7 @@ static void lower_iteration(Lowering *self, const LoopNest *nest, const LoopPlan
             counter ? *counter : value_declare(self, level->variable->name, &(Value){.type = level->variable->type});
         value_write(self, &variable, range_value(self, range, index));
         variable_bind(self, level->variable, (Variable){.value = variable, .is_private = true});
-        trip = add(self, multiply(self, trip, trip_count(self, range->lower, range->upper, i64(self, 1))),
+        trip = add(self, multiply(self, trip, count_steps(self, range->lower, range->upper, i64(self, 1))),
                    widen(self, subtract(self, index, range->lower)));
     }
     Scope *outer_scope = self->scope;

@@ -72,7 +72,7 @@ static void add_implied_do(Lowering *self, IrStmt *print, const Expr *loop)
     IrExpr *first = lower_index(self, resolve_expr(self->scope, loop->left));
     IrExpr *last = lower_index(self, resolve_expr(self->scope, loop->right));
     IrExpr *step = loop->step ? lower_index(self, resolve_expr(self->scope, loop->step)) : i64(self, 1);
-    const int64_t trips = item_count(self, trip_count(self, first, last, step));
+    const int64_t trips = item_count(self, count_steps(self, first, last, step));
     for (int64_t trip = 0; trip < trips; trip++) {
         IrExpr *value = add(self, first, multiply(self, i64(self, trip), step));
         Frame frame;

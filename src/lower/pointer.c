@@ -45,7 +45,7 @@ Value pointer_target(Lowering *self, const Symbol *symbol, IrExpr *descriptor)
     for (int d = 0; d < target.rank; d++) {
         shape->lowers[d] = load_part(self, descriptor, IR_PART_LOWER, d);
         shape->extents[d] =
-            trip_count(self, shape->lowers[d], load_part(self, descriptor, IR_PART_UPPER, d), i64(self, 1));
+            count_steps(self, shape->lowers[d], load_part(self, descriptor, IR_PART_UPPER, d), i64(self, 1));
         shape->strides[d] = multiply(self, load_part(self, descriptor, IR_PART_STRIDE, d), span);
     }
     if ((symbol->is_allocatable || symbol->is_contiguous) && !symbol->type.is_class)
@@ -116,7 +116,7 @@ bool pointer_apply_bounds(Lowering *self, Value *value, const Ref *bounds)
         const Term *upper = is_range ? bound->upper : bound->lower;
         shape->lowers[d] = is_range && bound->lower ? keep(self, lower_index(self, bound->lower)) : i64(self, 1);
         if (upper)
-            shape->extents[d] = keep(self, trip_count(self, shape->lowers[d], lower_index(self, upper), i64(self, 1)));
+            shape->extents[d] = keep(self, count_steps(self, shape->lowers[d], lower_index(self, upper), i64(self, 1)));
         has_uppers |= upper != NULL;
     }
     return has_uppers;

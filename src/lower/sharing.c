@@ -183,7 +183,7 @@ static Value listed_elements(Lowering *self, const Listed *listed)
         if (subscript->kind == SUBSCRIPT_INDEX)
             shape->extents[d] = i64(self, 1);
         else if (subscript->upper)
-            shape->extents[d] = trip_count(self, first, lower_index(self, subscript->upper), i64(self, 1));
+            shape->extents[d] = count_steps(self, first, lower_index(self, subscript->upper), i64(self, 1));
         else
             shape->extents[d] = subtract(self, shape->extents[d], skipped);
         shape->lowers[d] = first;

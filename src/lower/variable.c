@@ -99,7 +99,7 @@ Value value_as_declared(Lowering *self, const Symbol *symbol, Value known)
             shape->lowers[d] = keep(self, lower_index(self, bounds->lower));
         if (!shape->extents[d] && bounds->upper)
             shape->extents[d] =
-                keep(self, trip_count(self, shape->lowers[d], lower_index(self, bounds->upper), i64(self, 1)));
+                keep(self, count_steps(self, shape->lowers[d], lower_index(self, bounds->upper), i64(self, 1)));
     }
     if (!shape->strides[0])
         value_make_contiguous(self, &value);
