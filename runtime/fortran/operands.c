@@ -205,6 +205,12 @@ WF_ENTRY(object, void *const *object, int64_t bits)
     push(*object, bits / CHAR_BIT);
 }
 
+// Its table comes next, and starts with the type's hash.
+WF_ENTRY(type_tag, void *const *object)
+{
+    push(object[1], sizeof(int32_t));
+}
+
 WF_ENTRY(array, const WfDescriptor *argument)
 {
     wf_view_of_argument(push(NULL, 0), argument);

@@ -93,6 +93,11 @@ module warpfort_host_1
       integer(8), value :: bits
     end subroutine
 
+    ! The four bytes that identify the dynamic type of `x`.
+    pure module subroutine warpfort_type_tag(x)
+      class(*), intent(in), target :: x
+    end subroutine
+
     pure module subroutine warpfort_array(x)
       type(*), intent(in), target :: x(..)
     end subroutine

@@ -1,8 +1,8 @@
-// host_data, use_device_addr and use_device_ptr. A block declares a pointer of the variable's name, which hides it:
+// host_data, use_device_addr and use_device_ptr. A block declares a pointer or allocatable that hides the variable:
 //
 //   call warpfort_item('x', use_device); block; real(8), pointer :: x(:); call wf1alias(x); ...; end block
 //
-// A component cannot be hidden, so its pointer has a new name, which replaces the component's text in the body.
+// A component cannot be hidden, so its stand-in has a new name, which replaces the component's text in the body.
 #include "host/rewriter.h"
 
 #include <ctype.h>
@@ -10,8 +10,11 @@
 Symbol alias_symbol(const Symbol *symbol)
 {
     Symbol alias = *symbol;
-    alias.is_pointer = !symbol->is_allocatable;
-    alias.is_contiguous |= symbol->shape == SHAPE_EXPLICIT || symbol->shape == SHAPE_ASSUMED_SIZE;
+    // The elements of a pointer could not be passed to dummy arrays.
+    bool is_contiguous =
+        symbol->shape == SHAPE_EXPLICIT || symbol->shape == SHAPE_ASSUMED_SIZE || symbol->is_contiguous;
+    alias.is_allocatable |= is_contiguous && !symbol->is_pointer;
+    alias.is_pointer = !alias.is_allocatable;
     alias.shape = symbol->rank ? SHAPE_DEFERRED : SHAPE_SCALAR;
     alias.is_optional = false;
     alias.selector = NULL;
@@ -70,9 +73,9 @@ static Wf1TypeCode type_code(Type type)
 // Opens the block, and puts what closes it in front of what closes the earlier ones.
 static void declare_alias(Rewriter *rewriter, const Symbol *alias, const char *name)
 {
-    const char *attributes = alias->is_allocatable                 ? "allocatable, target"
-                             : alias->is_contiguous && alias->rank ? "pointer, contiguous"
-                                                                   : "pointer";
+    const char *attributes = alias->is_allocatable  ? "allocatable, target"
+                             : alias->is_contiguous ? "pointer, contiguous"
+                                                    : "pointer";
     const char *call = format(rewriter, "call wf1alias(%s, %d_8)", name, type_code(alias->type));
     emit(rewriter, "block");
     emit(rewriter, "%s, %s :: %s%s", type_declaration(rewriter, alias->type, NULL), attributes, name,

@@ -202,8 +202,10 @@ void launch_region(Rewriter *rewriter, const void *subject)
     } else {
         emit_begin(rewriter, construct->where, 0, NULL, NULL);
     }
-    for (size_t i = 0; i < region->captures.count; i++)
-        push_variable(rewriter, (Variable){region->captures.items[i].symbol, region->captures.items[i].spelling});
+    for (size_t i = 0; i < region->captures.count; i++) {
+        CapturedVariable capture = region->captures.items[i];
+        (capture.is_type_tag ? push_type_tag : push_variable)(rewriter, (Variable){capture.symbol, capture.spelling});
+    }
     const char *launcher = fresh_name(rewriter, "region");
     emit(rewriter, "block");
     emit(rewriter, "procedure(warpfort_launcher), bind(c, name='%s') :: %s", region->region->symbol, launcher);

@@ -202,7 +202,7 @@ void emit_default_maps(Rewriter *rewriter, const LoweredRegion *region)
             for (size_t k = 0; !strcmp(clause->word, behaviours[j].word) && k < region->captures.count; k++) {
                 CapturedVariable capture = region->captures.items[k];
                 const char *category = clause->value ? clause->value->name : "all";
-                if (map_get(&named, capture.spelling) ||
+                if (capture.is_type_tag || map_get(&named, capture.spelling) ||
                     (strcmp(category, "all") != 0 && strcmp(category, category_of(capture.symbol)) != 0))
                     continue;
                 push_variable(rewriter, (Variable){capture.symbol, capture.spelling});

@@ -208,6 +208,19 @@ static void push_afresh(Rewriter *rewriter, Variable variable)
         close_guard(rewriter, variable);
 }
 
+void push_type_tag(Rewriter *rewriter, Variable variable)
+{
+    const Symbol *symbol = variable.symbol;
+    bool may_be_null = is_indirect(symbol) && !symbol->selector;
+    if (symbol->is_optional)
+        open_guard(rewriter, "present", variable);
+    if (may_be_null)
+        open_guard(rewriter, symbol->is_pointer ? "associated" : "allocated", variable);
+    emit(rewriter, "call warpfort_type_tag(%s)", variable.spelling);
+    for (int guards = symbol->is_optional + may_be_null; guards > 0; guards--)
+        close_guard(rewriter, variable);
+}
+
 // Whether the array is what it was on entry to the procedure. Inside the host's OpenMP it may be a private copy, as
 // may the local that would hold its view, and so it may in a do concurrent.
 static bool keeps_its_view(Rewriter *rewriter, Variable variable)

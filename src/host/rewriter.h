@@ -107,6 +107,8 @@ static inline bool is_empty(Span span)
 // ---- operand.c: each function emits the calls that push one operand.
 
 void push_variable(Rewriter *rewriter, Variable variable);
+// What identifies the dynamic type of a polymorphic scalar.
+void push_type_tag(Rewriter *rewriter, Variable variable);
 // So that the runtime also learns where the pointer or allocatable itself lies.
 void push_descriptor(Rewriter *rewriter, Variable variable, Location where);
 // `designator` is the resolved `expr`.

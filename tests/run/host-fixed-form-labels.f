@@ -20,7 +20,7 @@ C$ACC PARALLEL LOOP
 C$ACC END DATA
       IF (K .LT. 2) GO TO 20
       IF (B(3) .NE. 36) ERROR STOP 2
-      CALL SECOND(A, 12)
+      CALL ADDONE(A, 12)
       IF (SUM(A) .NE. 132) ERROR STOP 3
       PRINT '(A)', 'PASS'
       END
@@ -28,7 +28,7 @@ C$ACC END DATA
       SUBROUTINE FIRST(A, N)
       DIMENSION A(N)
       A = 0
-      ENTRY SECOND(A, N)
+      ENTRY ADDONE(A, N)
 C$ACC PARALLEL LOOP
       DO 10 I = 1, N
    10 A(I) = A(I) + 1

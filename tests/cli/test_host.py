@@ -1,0 +1,72 @@
+"""What the patched text does to gfortran's messages, and what a program then depends on."""
+
+import shlex
+
+from support import CompilerTest
+
+REGION = """\
+  !$acc parallel loop &
+  !$acc copy(a)
+  do i = 1, 3
+    a(i) = i
+  end do
+"""
+
+
+class HostTest(CompilerTest):
+    def test_messages_name_the_users_files_and_lines(self):
+        self.write("part.inc", f"{REGION}  call included(1, *99)\n")
+        self.write("main.f90", f"implicit none\ninteger a(3), i\nprint *, early\ninclude 'part.inc'\n{REGION}i = late\nend\n")
+        errors = self.warpfort("-acc -c main.f90", status=1).stderr
+        for place in ("main.f90:3:", "part.inc:6:", "main.f90:10:"):
+            self.assertIn(place, errors)
+
+    def test_run_time_errors_name_the_users_line(self):
+        self.write("main.f90", f"integer a(3), i\n{REGION}i = 4; print *, a(i)\nend\n")
+        self.warpfort("-acc -gpu=emulate -Mbounds main.f90 -o main")
+        self.assertIn("At line 7 of file main.f90", self.execute("./main", status=2).stderr)
+
+    def test_added_code_draws_no_warnings(self):
+        self.write("main.f90", """
+            module state
+              implicit none
+              private
+              public :: step
+              integer, allocatable :: table(:)
+              !$acc declare create(table)
+            contains
+              subroutine step(a, b)
+                integer, intent(inout) :: a(0:)
+                integer, optional, intent(in) :: b
+                integer :: i
+                !$acc parallel loop copy(a)
+                do i = 0, 2
+                  if (present(b)) a(i) = table(i) + b
+                end do
+              end subroutine
+            end module
+            """)
+        self.assertEqual(self.warpfort("-acc -O2 -Wall -Wextra -Werror -c main.f90").stderr, "")
+
+    def test_the_dialect_needs_no_flags_and_no_runtime(self):
+        self.write("main.f90", """
+            implicit none
+            implicit none
+            integer :: total = 0, work(2) = 5
+            do concurrent (integer :: i = 1:4) local_init(work) reduce(+:total)
+              work(1) = work(1) + i
+              total = total + work(1)
+            end do
+            print *, total, work
+            end
+            """)
+        for flags in ("", "-acc"):
+            self.warpfort(f"{flags} -c main.f90")
+            self.execute("gfortran main.o -o main")
+            self.assertEqual(self.output_of("./main"), ["30", "5", "5"])
+
+    def test_odd_file_names_stay_text(self):
+        name = "it's a \"x\"\\.f"
+        self.write(name, "C\n      INTEGER A(3)\nC$ACC UPDATE SELF(A)\n      END\n")
+        self.warpfort(f"-acc -gpu=emulate {shlex.quote(name)} -o main")
+        self.assertIn(name, self.execute("./main", status=1).stderr)
