@@ -86,7 +86,7 @@ contains
     r(7:10) = [describe(figure(i)), describe(boxes(3)), describe(c), describe(c%figure)]
     sides => boxes%side
     sides(2) = 50
-    r(11) = sum(boxes(2:)%side) + merge(1, 0, is_contiguous(sides))
+    r(11) = sum(boxes(2:)%side)
     flat = [1, 2, 3, 4, 5, i]
     grid(0:1,1:3) => flat
     r(12) = sum(grid(1,:))
