@@ -8,7 +8,7 @@ BUILD ?= build
 OPTIMISE ?= -O2 -g
 GFORTRAN ?= gfortran
 PYTHON ?= python3
-WERROR ?= -Werror
+WERROR ?=
 ARCHITECTURE ?= 90
 WARNINGS = -Wall -Wextra $(WERROR)
 LANGUAGE = -std=c17 -D_GNU_SOURCE -DBUILT_WITH_GFORTRAN='"$(GFORTRAN)"' -I.

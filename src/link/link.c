@@ -70,13 +70,13 @@ static bool gather_ir(Link *link)
 
 // Settings ----------------------------------------------------------------------------------------------------------
 
-// Those of the objects that have regions, overridden by the link's own.
-static void merge_settings(Link *link)
+// Those of the objects that have regions (or of all, if none has), overridden by the link's own.
+static void merge_settings(Link *link, bool has_regions)
 {
     Arena *arena = link->tools->arena;
     StringVec words = {0};
     VEC_EACH (unit, &link->reader.units)
-        if ((*unit)->regions.count)
+        if ((*unit)->regions.count || !has_regions)
             strings_add_all(arena, &words, (*unit)->options);
     strings_add_all(arena, &words, link->job->words);
     link->settings = settings_from_words(arena, words);
@@ -144,7 +144,7 @@ static bool finish_device_code(Link *link)
         program_add_unit(&program, *unit);
     VEC_EACH (unit, &link->reader.units)
         plan_unit(link, &program, *unit, &plans);
-    merge_settings(link);
+    merge_settings(link, plans.count);
     link->code = (DeviceCode){.tools = link->tools, .settings = &link->settings, .keep_stem = link->job->output};
     if (link->tools->diagnostics->error_count || !check_one_target(link) || !choose_target(link, plans.count) ||
         !device_code_build(&link->code, plans))

@@ -98,10 +98,10 @@ class Linking(LinkTest):
 
     def test_stored_object_of_format_1(self):
         self.warpfort("-c -acc -gpu=emulate main.f90")
-        fixture = ROOT / "tests" / "fixtures" / "square-format-1.ir"
-        self.execute("gfortran -c square.f90")
-        self.execute(["objcopy", f"--add-section=.warpfort.ir={fixture}", "square.o"])
-        self.warpfort("main.o square.o")
+        fixtures = ROOT / "tests" / "fixtures"
+        self.execute(["gfortran", "-c", str(fixtures / "square.f90")])
+        self.execute(["objcopy", f"--add-section=.warpfort.ir={fixtures / 'square-format-1.ir'}", "square.o"])
+        self.assertIn("total_of_squares", self.warpfort("-Minfo main.o square.o").stderr)
         self.assert_runs_on_emulator()
 
 
