@@ -190,6 +190,23 @@ static Variable capture_scalar(Lowering *self, IrCapture *capture, const Symbol 
     return variable;
 }
 
+static void add_capture(Lowering *self, const IrCapture *capture, CapturedVariable variable)
+{
+    LoweredRegion *lowered = self->region->lowered;
+    VEC_PUSH(self->arena, &lowered->region->captures, *capture);
+    VEC_PUSH(self->arena, &lowered->captures, variable);
+}
+
+static IrExpr *capture_type_tag(Lowering *self, Symbol *symbol, Name spelling)
+{
+    const IrCapture tag = {.name = spelling,
+                           .location = self->out.location,
+                           .scalar = new_input(self, IR_I32, NULL),
+                           .sharing = IR_FIRSTPRIVATE};
+    add_capture(self, &tag, (CapturedVariable){symbol, spelling, .is_type_tag = true});
+    return ir_read(self->ir, tag.scalar);
+}
+
 Variable capture_variable(Lowering *self, Symbol *symbol, Name spelling)
 {
     LoweredRegion *lowered = self->region->lowered;
@@ -199,10 +216,11 @@ Variable capture_variable(Lowering *self, Symbol *symbol, Name spelling)
                          .is_aliasable = symbol->is_pointer || symbol->is_target || symbol->is_equivalenced ||
                                          symbol->cray_pointer || symbol->selector};
     const bool is_by_value = capture_is_scalar(symbol) && !(listing_of(self, spelling) & LISTED_DEVICE_POINTER);
-    const Variable variable = (is_by_value ? capture_scalar : capture_memory)(self, &capture, symbol);
+    Variable variable = (is_by_value ? capture_scalar : capture_memory)(self, &capture, symbol);
     decide_sharing(self, &capture, symbol);
-    VEC_PUSH(self->arena, &lowered->region->captures, capture);
-    VEC_PUSH(self->arena, &lowered->captures, (CapturedVariable){.symbol = symbol, .spelling = spelling});
+    if (symbol->type.is_class && !symbol->rank)
+        variable.value.type_tag = capture_type_tag(self, symbol, spelling);
+    add_capture(self, &capture, (CapturedVariable){.symbol = symbol, .spelling = spelling});
     map_put(self->arena, &self->region->positions, symbol, (const void *)(uintptr_t)lowered->captures.count);
     return variable;
 }

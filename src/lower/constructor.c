@@ -17,7 +17,7 @@ static int64_t constant_size(const TermVec *items)
     int64_t total = 0;
     VEC_EACH (each, items) {
         const Term *item = *each;
-        if (item->kind == TERM_IMPLIED_DO || (item->rank && !item->extents))
+        if (item->rank && !item->extents)
             return -1;
         int64_t size = 1;
         for (int d = 0; d < item->rank; d++)

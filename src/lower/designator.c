@@ -64,8 +64,10 @@ static Value apply_subscripts(Lowering *self, const Value *array, const Ref *ref
         const Slice slice = subscript->kind == SUBSCRIPT_RANGE
                                 ? slice_of_range(self, shape, d, subscript)
                                 : slice_of_vector(self, shape->lowers[d], subscript->lower);
-        if (slice.first)
-            section.base = ir_index(self->ir, section.base, slice.first, shape->strides[d]);
+        // Analysis tells dimensions apart by their steps, and a range with gaps by a second one: see IR_INDEX.
+        section.base = ir_index(self->ir, section.base, slice.first ? slice.first : i64(self, 0), shape->strides[d]);
+        if (!ir_is_value(slice.step, 1))
+            section.base = ir_index(self->ir, section.base, i64(self, 0), shape->strides[d]);
         const int next = section.rank++;
         if (!next)
             value_reshape(self, &section, 1);

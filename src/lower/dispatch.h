@@ -1,7 +1,8 @@
 // lower/dispatch.h: choosing by the dynamic type of a polymorphic object.
 //
-// The type is known where the object was passed down from one that is not polymorphic, and is then compared with the
-// declared type and with the extensions that this file defines. For any other type the program stops with a message.
+// The type is known of a scalar that the region captures, and of an object passed down from one whose type is known.
+// It is compared with the declared type and with the extensions that this file defines. For any other type the program
+// stops with a message.
 #pragma once
 #include "lower/value.h"
 
