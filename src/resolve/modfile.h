@@ -39,3 +39,4 @@ Type modfile_type(ModFile *file, const Sexp *typespec);
 // NULL for an empty list.
 const Term *modfile_term(ModFile *file, const Sexp *expression);
 const Term *modfile_required_term(ModFile *file, const Sexp *expression);
+bool modfile_initialises(const Symbol *component, const Sexp *value);

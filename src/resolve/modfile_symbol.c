@@ -140,11 +140,10 @@ static void read_data_object(ModFile *file, Symbol *symbol, const Sexp *attribut
 static const Term *evaluate(Symbol *symbol)
 {
     const SymbolSource *source = symbol->source;
-    const Sexp *expression =
-        symbol->kind == SYMBOL_CONSTANT ? split_record(source->record).value : sexp_at(source->record, 8);
-    const Term *value = symbol->kind == SYMBOL_CONSTANT ? modfile_required_term(source->file, expression)
-                                                        : modfile_term(source->file, expression);
-    if (!value || (value->kind == TERM_NULL && symbol->kind != SYMBOL_CONSTANT))
+    const bool is_constant = symbol->kind == SYMBOL_CONSTANT;
+    const Term *value = modfile_required_term(source->file, is_constant ? split_record(source->record).value
+                                                                        : sexp_at(source->record, 8));
+    if (value->kind == TERM_NULL && !is_constant)
         return value;
     return constant_fit(source->resolver, value, symbol->type, symbol->rank, symbol->extents);
 }
@@ -272,7 +271,6 @@ static Symbol *read_component(ModFile *file, const Sexp *item)
     SymbolSource *source = component->source;
     source->file = file;
     source->record = item;
-    source->evaluate = evaluate;
     if (sexp_has(sexp_at(item, 6), "PROC_POINTER")) {
         component->kind = SYMBOL_PROCEDURE;
         component->is_pointer = true;
@@ -282,6 +280,8 @@ static Symbol *read_component(ModFile *file, const Sexp *item)
     } else {
         read_data_object(file, component, sexp_at(item, 6), sexp_at(item, 2), sexp_at(item, 3));
     }
+    if (modfile_initialises(component, sexp_at(item, 8)))
+        source->evaluate = evaluate;
     return component;
 }
 

@@ -93,6 +93,13 @@ static const Term *read_array(ModFile *file, Type type, const Sexp *expression)
     return term_intrinsic(resolver, name_of("reshape"), &(ActualVec){.items = arguments, .count = 2}, (Location){0});
 }
 
+bool modfile_initialises(const Symbol *component, const Sexp *value)
+{
+    // gfortran leaves the default value of the component's type here even if it is only an address.
+    const bool is_address = component->is_pointer || component->is_allocatable;
+    return value->count && !(is_address && sexp_is(sexp_at(value, 0), "STRUCTURE"));
+}
+
 static const Term *read_structure(ModFile *file, Type type, const Sexp *expression)
 {
     if (!type.derived)
@@ -101,9 +108,10 @@ static const Term *read_structure(ModFile *file, Type type, const Sexp *expressi
     unsigned char *bytes;
     const Term *term = constant_new(file->resolver, type, 0, NULL, (Location){0}, &bytes);
     for (size_t i = 0; i < items->count && i < type.derived->components.count; i++) {
-        const Term *value = modfile_term(file, sexp_at(&items->items[i], 0));
-        if (value)
-            constant_store_component(file->resolver, bytes, type.derived->components.items[i], value);
+        const Symbol *component = type.derived->components.items[i];
+        const Sexp *value = sexp_at(&items->items[i], 0);
+        if (modfile_initialises(component, value))
+            constant_store_component(file->resolver, bytes, component, modfile_required_term(file, value));
     }
     return term;
 }

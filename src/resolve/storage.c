@@ -52,8 +52,8 @@ static Member *find_leader(Member *member)
     return leader;
 }
 
-// Puts `member` at `distance` bytes from `anchor`, and returns their leader.
-static Member *tie(Layout *layout, Member *anchor, Member *member, int64_t distance)
+// Puts `member` at `distance` bytes from `anchor`.
+static void tie(Layout *layout, Member *anchor, Member *member, int64_t distance)
 {
     Member *leader = find_leader(anchor), *other = find_leader(member);
     distance += anchor->distance - member->distance;
@@ -63,14 +63,13 @@ static Member *tie(Layout *layout, Member *anchor, Member *member, int64_t dista
     if (distance >= HUGE_SIZE || distance <= -HUGE_SIZE)
         resolve_fail(layout->resolver, member->symbol->where, "the storage of '%s' is too large", member->symbol->name);
     if (leader == other)
-        return leader;
+        return;
     other->anchor = leader;
     other->distance = distance;
-    if (other->common || !leader->linker_name) {
+    if (other->common) {
         leader->common = other->common;
         leader->linker_name = other->linker_name;
     }
-    return leader;
 }
 
 static int64_t alignment_of(const Symbol *symbol)
@@ -84,6 +83,11 @@ static void add_common(Layout *layout, const Common *common)
     int64_t offset = 0;
     VEC_EACH (symbol, &common->members) {
         Member *member = member_of(layout, *symbol);
+        // gfortran pads such a member once more for each variable that it shares storage with.
+        if ((*symbol)->is_equivalenced && offset % alignment_of(*symbol))
+            resolve_fail(layout->resolver, (*symbol)->where,
+                         "'%s' is equivalenced and needs padding in its common block, which is not supported",
+                         (*symbol)->name);
         offset = size_aligned(offset, alignment_of(*symbol));
         tie(layout, first, member, offset);
         offset += symbol_bytes(*symbol);
@@ -114,7 +118,15 @@ static void add_equivalence(Layout *layout, const Equivalence *equivalence)
             first = member;
             first_start = start;
         }
-        Member *leader = tie(layout, first, member, first_start - start);
+        tie(layout, first, member, first_start - start);
+    }
+}
+
+// A group is named after its common block, or else after its first set.
+static void name_group(Layout *layout, const Equivalence *equivalence)
+{
+    VEC_EACH (object, &equivalence->objects) {
+        Member *leader = find_leader(member_of(layout, (*object)->designator.symbol));
         if (!leader->linker_name)
             leader->linker_name = equivalence->linker_name;
     }
@@ -148,6 +160,8 @@ static void lay_out(void *context)
             add_common(&layout, common);
     VEC_EACH (equivalence, &storage->equivalences)
         add_equivalence(&layout, equivalence);
+    VEC_EACH (equivalence, &storage->equivalences)
+        name_group(&layout, equivalence);
 
     VEC_EACH (member, &layout.members) {
         Member *leader = find_leader(*member);
