@@ -5,11 +5,8 @@
 
 #include <string.h>
 
-// A Fortran external procedure, under both of the names that gfortran may give it.
-#define ROUTINE(Result, name, ...) \
-    Result name##_(__VA_ARGS__);   \
-    WF_WITHOUT_UNDERSCORE(name);   \
-    Result name##_(__VA_ARGS__)
+// A Fortran external procedure, under the name that gfortran gives it.
+#define ROUTINE(Result, name, ...) Result name##_(__VA_ARGS__)
 
 enum { PROPERTY_MEMORY = 1, PROPERTY_FREE_MEMORY = 2, PROPERTY_SHARED_MEMORY = 3 };
 enum { PROPERTY_NAME = 0x10001, PROPERTY_VENDOR = 0x10002, PROPERTY_DRIVER = 0x10003 };

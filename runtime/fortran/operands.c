@@ -160,7 +160,6 @@ void wf1descriptor_(WfDescriptor *descriptor, int64_t storage, int64_t rank, int
     push(NULL, 0);
     follow(descriptor, (Wf1Storage)storage, rank, element_bytes);
 }
-WF_WITHOUT_UNDERSCORE(wf1descriptor);
 
 void wf1alias_(WfDescriptor *alias, int64_t type_code)
 {
@@ -185,7 +184,6 @@ void wf1alias_(WfDescriptor *alias, int64_t type_code)
         alias->offset -= dimension->lower * stride;
     }
 }
-WF_WITHOUT_UNDERSCORE(wf1alias);
 
 // Whole variables ---------------------------------------------------------------------------------------------------
 

@@ -10,9 +10,6 @@
     void wf1_##name(__VA_ARGS__) __asm__("__warpfort_host_1_MOD_warpfort_" #name); \
     void wf1_##name(__VA_ARGS__)
 
-// Gives an external procedure its other name, for code compiled with -fno-underscoring.
-#define WF_WITHOUT_UNDERSCORE(name) extern __typeof__(name##_)(name) __attribute__((alias(#name "_")))
-
 // How a designator led to its view.
 typedef struct WfPath {
     WfPointer pointer;       // whose target the view is, or is a section of; a null address if none

@@ -41,11 +41,19 @@ typedef struct Search {
 static bool find_impure_stmt(void *context, const Stmt *stmt)
 {
     Search *search = context;
-    if (stmt->kind == STMT_CALL)
+    if (stmt->kind == STMT_CALL || stmt->kind == STMT_STOP)
         search->found = true;
     else if (stmt->kind == STMT_CONSTRUCT || stmt->kind == STMT_DIRECTIVE)
         search->found |= is_ours(search->rewriter, stmt->directive);
     return !search->found;
+}
+
+// An external function that is only given a type looks like a scalar variable.
+static bool may_be_impure(const Symbol *applied)
+{
+    if (applied->kind == SYMBOL_VARIABLE)
+        return !applied->rank && applied->type.category != TYPE_CHARACTER;
+    return applied->kind == SYMBOL_GENERIC || (applied->kind == SYMBOL_PROCEDURE && !applied->procedure->is_pure);
 }
 
 static bool find_impure_function(void *context, const Expr *expr)
@@ -53,8 +61,7 @@ static bool find_impure_function(void *context, const Expr *expr)
     Search *search = context;
     if (expr->kind == EXPR_APPLY && expr->left->kind == EXPR_NAME) {
         const Symbol *symbol = scope_find(current_scope(search->rewriter), expr->left->name, expr->where);
-        search->found |= symbol && (symbol->kind == SYMBOL_GENERIC ||
-                                    (symbol->kind == SYMBOL_PROCEDURE && !symbol->procedure->is_pure));
+        search->found |= symbol && may_be_impure(symbol);
     }
     return !search->found;
 }

@@ -47,8 +47,13 @@ static void rewrite_directive(Rewriter *rewriter, const Stmt *stmt)
 {
     const Directive *directive = stmt->directive;
     Leaves leaves = directive->leaves;
-    if (!rewriter->dead_code && !is_ours(rewriter, directive))
+    if (!rewriter->dead_code && !is_ours(rewriter, directive)) {
+        if (!keep_host_directive(rewriter, stmt))
+            drop_directive(rewriter, stmt);
+        else if (stmt->kind == STMT_CONSTRUCT)
+            rewriter->nest->is_gfortrans = true;
         return;
+    }
     drop_directive(rewriter, stmt);
     if (rewriter->dead_code || rewriter->state->unit->is_interface || !(leaves & ~DEVICE_LEAVES))
         return;
@@ -123,12 +128,8 @@ static void rewrite_region(Rewriter *rewriter, const LoweredRegion *region)
 static void rewrite_stmt(Rewriter *rewriter, const Stmt *stmt)
 {
     const LoweredRegion *region = map_get(&rewriter->regions, stmt);
-    bool is_directive = stmt->kind == STMT_DIRECTIVE || stmt->kind == STMT_CONSTRUCT;
     if (!rewriter->dead_code)
         note_branches(rewriter, stmt);
-    if (is_directive && !rewriter->dead_code && !is_ours(rewriter, stmt->directive) &&
-        !keep_host_directive(rewriter, stmt))
-        drop_directive(rewriter, stmt);
 
     if (region) {
         rewrite_region(rewriter, region);

@@ -8,7 +8,16 @@
 static bool in_host_construct(const Rewriter *rewriter)
 {
     for (const Nest *nest = rewriter->nest; nest; nest = nest->outer)
-        if (nest->stmt->kind == STMT_CONSTRUCT && !is_ours(rewriter, nest->stmt->directive))
+        if (nest->is_gfortrans)
+            return true;
+    return false;
+}
+
+// Such as a `parallel` that has been removed, so that one thread runs all that it held.
+static bool in_own_team(const Rewriter *rewriter)
+{
+    for (const Nest *nest = rewriter->nest; nest; nest = nest->outer)
+        if (nest->stmt->kind == STMT_CONSTRUCT && nest->stmt->directive->leaves & SELF_CONTAINED_LEAVES)
             return true;
     return false;
 }
@@ -43,7 +52,7 @@ static bool keep_in_pure_procedure(Rewriter *rewriter, const Directive *directiv
     static const Leaves allowed = OMP_SIMD | OMP_DECLARE_SIMD | OMP_DECLARE_REDUCTION | OMP_DECLARE_VARIANT;
     if (!(directive->leaves & ~allowed))
         return true;
-    if (directive->leaves & ~OPTIONAL_LEAVES && !(directive->leaves & OMP_PARALLEL) && !in_host_construct(rewriter))
+    if (directive->leaves & ~OPTIONAL_LEAVES && !in_own_team(rewriter))
         diag_warning(rewriter->diagnostics, directive->where,
                      "in a pure procedure '%s' holds in kernels only, not where the host's threads call it",
                      directive->name);
@@ -64,7 +73,7 @@ bool keep_host_directive(Rewriter *rewriter, const Stmt *stmt)
 void open_host_defaults(Rewriter *rewriter)
 {
     for (Nest *nest = rewriter->nest; nest; nest = nest->outer) {
-        if (nest->stmt->kind != STMT_CONSTRUCT || nest->is_opened || is_ours(rewriter, nest->stmt->directive))
+        if (!nest->is_gfortrans || nest->is_opened)
             continue;
         const Clause *clause = directive_find(nest->stmt->directive, CLAUSE_DEFAULT);
         if (clause && clause->word == name_of("none"))

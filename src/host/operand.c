@@ -103,7 +103,9 @@ static void push_by_corners(Rewriter *rewriter, Variable variable)
         has_elements =
             format(rewriter, "%s .and. warpfort_size(%s, %d, 8) > 0", has_elements, variable.spelling, i + 1);
     emit(rewriter, "if (%s) then", has_elements);
-    emit(rewriter, "call warpfort_object(%s, warpfort_bits(%s, 8))", corner(rewriter, variable, -1), variable.spelling);
+    // gfortran 12 crashes on the storage size of a whole polymorphic pointer array.
+    const char *first = corner(rewriter, variable, -1);
+    emit(rewriter, "call warpfort_object(%s, warpfort_bits(%s, 8))", first, first);
     for (int i = 0; i < symbol->rank; i++) {
         if (symbol->shape == SHAPE_ASSUMED_SIZE)
             emit_extent(rewriter, variable, i);
@@ -113,7 +115,10 @@ static void push_by_corners(Rewriter *rewriter, Variable variable)
     }
     // With no elements any address will do, except the null one that means absent.
     emit(rewriter, "else");
-    emit(rewriter, "call warpfort_scalar(warpfort_nul, warpfort_bits(%s, 8))", variable.spelling);
+    if (symbol->type.is_class)
+        emit(rewriter, "call warpfort_scalar(warpfort_nul, 0_8)");
+    else
+        emit(rewriter, "call warpfort_scalar(warpfort_nul, warpfort_bits(%s, 8))", variable.spelling);
     for (int i = 0; i < symbol->rank; i++)
         emit_extent(rewriter, variable, i);
     emit(rewriter, "end if");
@@ -229,8 +234,7 @@ static bool keeps_its_view(Rewriter *rewriter, Variable variable)
     if (!rewriter->state->may_save_views || symbol->rank <= 0 || is_indirect(symbol) || symbol->cray_pointer)
         return false;
     for (const Nest *nest = rewriter->nest; nest; nest = nest->outer)
-        if (nest->stmt->kind == STMT_DO_CONCURRENT ||
-            (nest->stmt->kind == STMT_CONSTRUCT && !is_ours(rewriter, nest->stmt->directive)))
+        if (nest->stmt->kind == STMT_DO_CONCURRENT || nest->is_gfortrans)
             return false;
     return scope_find(scope_of_unit(rewriter->resolver, rewriter->state->unit), variable.spelling, symbol->where) ==
            symbol;

@@ -21,6 +21,7 @@ typedef struct Nest {
     const Arm *arm;
     Scope *scope;        // of its body, once asked for
     bool is_data_region; // it keeps a directive open at run time
+    bool is_gfortrans;   // host OpenMP that stays in the text
     bool is_opened;      // its `default(none)` is gone
     Map aliases;         // by Symbol: the variables that stand for device memory in its body
     StringVec closing;   // ends what was added before its body
@@ -169,7 +170,8 @@ Step open_plain_loops; // Stmt, which is rewriter->nest's: replaces its header, 
 
 // ---- host_openmp.c
 
-// Decides about an OpenMP directive that is not ours: false if it must go for the host's code to be valid.
+// Decides about an OpenMP directive that is not ours, which may be rewriter->nest's:
+// false if it must go for the host's code to be valid.
 bool keep_host_directive(Rewriter *rewriter, const Stmt *stmt);
 // Lets added code name any variable inside the host's OpenMP constructs that are around it.
 void open_host_defaults(Rewriter *rewriter);

@@ -32,6 +32,8 @@ program beside
   !$omp end parallel
   if (x /= 12) error stop 2
 
+  call clear(a)
+  if (any(a /= 0)) error stop 4
   call fill(a(:, 1))
   if (any(a(:, 1) /= 7) .or. omp_get_initial_device() /= omp_get_num_devices()) error stop 3
   print '(a)', 'PASS'
@@ -40,6 +42,18 @@ contains
     real(8) :: start
     start = omp_get_wtime()
     do while (omp_get_wtime() < start + 0.02d0)
+    end do
+  end subroutine
+
+  subroutine clear(table)
+    integer, intent(out) :: table(:, :)
+    integer :: k, l
+    !$omp loop
+    do l = 1, size(table, 2)
+      !$omp loop
+      do k = 1, size(table, 1)
+        table(k, l) = 0
+      end do
     end do
   end subroutine
 
