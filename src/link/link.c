@@ -101,6 +101,19 @@ static bool check_one_target(Link *link)
     return false;
 }
 
+static bool check_dynamic(Link *link)
+{
+    StringVec arguments = link->job->arguments;
+    VEC_EACH (argument, &arguments)
+        if (!strcmp(*argument, "-static") || !strcmp(*argument, "-static-pie")) {
+            diag_error(link->tools->diagnostics, (Location){0}, "a program linked with %s cannot load the GPU's driver",
+                       *argument);
+            diag_help(link->tools->diagnostics, "-static-libgfortran works");
+            return false;
+        }
+    return true;
+}
+
 static bool choose_target(Link *link, bool has_kernels)
 {
     DeviceCode *code = &link->code;
@@ -146,8 +159,8 @@ static bool finish_device_code(Link *link)
         plan_unit(link, &program, *unit, &plans);
     merge_settings(link, plans.count);
     link->code = (DeviceCode){.tools = link->tools, .settings = &link->settings, .keep_stem = link->job->output};
-    if (link->tools->diagnostics->error_count || !check_one_target(link) || !choose_target(link, plans.count) ||
-        !device_code_build(&link->code, plans))
+    if (link->tools->diagnostics->error_count || !check_one_target(link) || (plans.count && !check_dynamic(link)) ||
+        !choose_target(link, plans.count) || !device_code_build(&link->code, plans))
         return false;
     if (link->settings.ptx_info)
         report_show_figures(stderr, link->code.kernels);

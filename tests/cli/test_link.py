@@ -70,6 +70,32 @@ class Linking(LinkTest):
         self.execute("gfortran plain.f90 -L. -lwork")
         self.assert_runs_on_emulator()
 
+    def test_regions_in_both_a_shared_library_and_its_program_share_their_data(self):
+        self.write("work.f90", """
+            subroutine work(a)
+              integer :: a(100)
+              !$acc parallel loop present(a)
+              do i = 1, 100
+                a(i) = a(i) * i
+              end do
+            end
+        """)
+        self.write("a.f90", """
+            integer :: a(100)
+            !$acc data copyout(a)
+            !$acc parallel loop
+            do i = 1, 100
+              a(i) = i
+            end do
+            call work(a)
+            !$acc end data
+            print *, sum(a)
+            end
+        """)
+        self.warpfort("-shared -fPIC -acc -gpu=emulate work.f90 -o libwork.so")
+        self.warpfort("-acc -gpu=emulate a.f90 -L. -lwork")
+        self.assert_runs_on_emulator()
+
     def test_libgomp_does_not_shadow_the_runtime(self):
         self.write("a.f90", "use omp_lib\nuse openacc\n"
                             "print *, omp_get_num_devices(), acc_get_num_devices(acc_device_nvidia)\nend\n")
@@ -152,6 +178,9 @@ class Errors(LinkTest):
         self.write("other.f90", "subroutine other\n!$acc serial\nx = 1\n!$acc end serial\nend\n")
         self.warpfort("-acc=multicore -c other.f90")
         self.assert_fails("-acc main.f90 square.f90 other.o", "a.out", "other.f90 for the CPU")
+
+    def test_static_program(self):
+        self.assert_fails("-acc -static main.f90 square.f90", "a.out", "cannot load the GPU's driver")
 
     def test_interrupted_run_leaves_nothing(self):
         self.write("slow-cc", "#!/bin/sh\ntouch started\nexec sleep 60\n")
