@@ -63,12 +63,12 @@ contains
 
   subroutine with_bindings(plain, polymorphic)
     type(bound) :: plain(0:)
-    class(bound) :: polymorphic(2:)
+    class(bound) :: polymorphic(:)
     integer :: i
     !$acc parallel loop
     do i = 0, 2
       plain(i)%y = i + 1
-      polymorphic(i + 2)%y = i + 11
+      polymorphic(i + 1)%y = i + 11
     end do
   end subroutine
 
