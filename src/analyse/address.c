@@ -44,17 +44,34 @@ IrExpr *address_rebase(IrContext *ir, IrExpr *address, IrExpr *base)
     return ir_expr(ir, step);
 }
 
+// The dimension that a step of a later view continues: the one with its stride, or else the next, if the view starts
+// at its first element and so may give it a stride of its own.
+static Subscript *continued_dimension(const Path *path, const IrExpr *stride)
+{
+    VEC_EACH (subscript, &path->subscripts)
+        if (subscript->depth == path->fields.count && subscript->stride == stride)
+            return subscript;
+    for (size_t i = 1; i < path->subscripts.count; i++) {
+        Subscript *next = &path->subscripts.items[i];
+        if (next[-1].depth == path->fields.count && next[-1].is_rebased && !next->is_rebased)
+            return ir_is_value(next->index, 0) ? next : NULL;
+    }
+    return NULL;
+}
+
 static void add_subscript(IrContext *ir, Path *path, const IrExpr *step)
 {
-    IrExpr *stride = polynomial_normal_form(ir, step->operands[2]);
+    IrExpr *index = step->operands[1], *stride = polynomial_normal_form(ir, step->operands[2]);
+    Subscript *continued = continued_dimension(path, stride);
+    if (continued) {
+        index = polynomial_normal_form(ir, ir_binary(ir, IR_ADD, continued->index, index));
+        *continued = (Subscript){index, stride, continued->depth, true};
+        return;
+    }
     VEC_EACH (subscript, &path->subscripts)
-        if (subscript->depth == path->fields.count && subscript->stride == stride) {
-            subscript->index = polynomial_normal_form(ir, ir_binary(ir, IR_ADD, subscript->index, step->operands[1]));
-            subscript->is_rebased = true;
-            return;
-        }
+        path->is_irregular |= subscript->depth == path->fields.count && subscript->is_rebased;
     VEC_PUSH(&ir->scratch, &path->subscripts,
-             (Subscript){polynomial_normal_form(ir, step->operands[1]), stride, path->fields.count, false});
+             (Subscript){polynomial_normal_form(ir, index), stride, path->fields.count, false});
 }
 
 Path address_path(IrContext *ir, IrExpr *address)
@@ -85,7 +102,8 @@ bool path_fields_are_disjoint(const Path *a, const Path *b)
 
 bool path_has_same_shape(const Path *a, const Path *b)
 {
-    if (a->subscripts.count != b->subscripts.count || a->fields.count != b->fields.count)
+    if (a->is_irregular || b->is_irregular || a->subscripts.count != b->subscripts.count ||
+        a->fields.count != b->fields.count)
         return false;
     for (size_t i = 0; i < a->subscripts.count; i++)
         if (a->subscripts.items[i].stride != b->subscripts.items[i].stride ||

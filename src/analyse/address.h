@@ -22,7 +22,8 @@ typedef struct Subscript {
 
 typedef struct Path {
     VEC(Subscript) subscripts;
-    IrExprVec fields; // from the base outwards
+    IrExprVec fields;  // from the base outwards
+    bool is_irregular; // two subscripts may move along one dimension, so none says anything alone
 } Path;
 
 Path address_path(IrContext *ir, IrExpr *address);

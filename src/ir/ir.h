@@ -51,6 +51,9 @@ typedef struct IrVar {
 
 typedef VEC(IrVar *) IrVarVec;
 
+// An element's address has an IR_INDEX for each dimension, from the first. So has a section's, to which those of its
+// own elements are added; a dimension that it takes with gaps or backwards has a second step, of 0.
+//
 // Unless a row says otherwise, the operands and the result have one type.
 //      op, text name, operands (-1: any number)
 #define IR_OPS(X)                                                                                                      \

@@ -6,6 +6,10 @@
 #include "schedule/schedule.h"
 #include "storage/storage.h"
 
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
 struct Plan {
     VEC(KernelSummary) kernels;
     const char *device_code, *host_code;
@@ -88,6 +92,17 @@ static Plan *make_plan(const Schedule *schedule)
     return plan;
 }
 
+// Profilers show it: the procedure and the line, then enough of the launcher's hash to keep it unique.
+static Name stem_of(IrContext *ir, const IrRegion *region)
+{
+    char *stem = arena_format(&ir->scratch, "%s_%u_%012" PRIx64, region->procedure, region->location.line,
+                              hash_bytes(region->symbol, strlen(region->symbol)) >> 16);
+    for (char *at = stem; *at; at++)
+        if (!isalpha((unsigned char)*at) && (at == stem || !isdigit((unsigned char)*at)))
+            *at = at == stem ? 'p' : '_';
+    return name_of(stem);
+}
+
 Plan *plan_region(const Program *program, const IrRegion *region, const PlanOptions *options, Diagnostics *diagnostics)
 {
     IrContext *ir = program->ir;
@@ -101,6 +116,7 @@ Plan *plan_region(const Program *program, const IrRegion *region, const PlanOpti
         Planner planner = {{.ir = ir,
                             .program = program,
                             .region = region,
+                            .stem = stem_of(ir, region),
                             .remarks = &remarks,
                             .diagnostics = diagnostics,
                             .body = inlined.body,

@@ -56,7 +56,7 @@ const char *printer_name(Printer *printer, const IrVar *var)
     // A constant is at file scope, where other regions have theirs.
     spelling =
         var->kind == IR_CONSTANT
-            ? printer_format(printer, "%s_table_%u", printer->schedule->region->symbol, ++printer->name_count)
+            ? printer_format(printer, "%s_table_%u", printer->schedule->stem, ++printer->name_count)
             : printer_format(printer, "%s_%u", identifier(printer, var->name ? var->name : "t"), ++printer->name_count);
     map_put(&printer->schedule->ir->scratch, &printer->spellings, var, spelling);
     return spelling;
@@ -67,7 +67,7 @@ const char *printer_procedure(const Printer *printer, Name symbol)
     size_t index = 0;
     while (printer->schedule->outlined.items[index]->symbol != symbol)
         index++;
-    return printer_format(printer, "%s_%s_%zu", printer->schedule->region->symbol,
+    return printer_format(printer, "%s_%s_%zu", printer->schedule->stem,
                           identifier(printer, printer->schedule->outlined.items[index]->name), index);
 }
 

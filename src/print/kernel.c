@@ -2,8 +2,6 @@
 
 #include "abi/launch.h"
 
-#include <stdlib.h>
-
 static unsigned flags_of_block(IrContext *ir, const IrBlock *block)
 {
     unsigned flags = 0;
@@ -119,10 +117,7 @@ static void print_kernel(Printer *printer, const Launch *launch, const Kernel *k
     if (printer->dialect == DIALECT_CPU)
         printer_line(printer, "WF_CPU_KERNEL(%s, %s_arguments) {", kernel->name, kernel->name);
     else
-        printer_line(printer, "WF_KERNEL(%s, %s_arguments, %d, %d) {", kernel->name, kernel->name, kernel->threads,
-                     getenv("T_MIN") && kernel->shape != KERNEL_COMBINE && !launch->is_fallback
-                         ? (int)strtol(getenv("T_MIN"), 0, 10)
-                         : 1);
+        printer_line(printer, "WF_KERNEL(%s, %s_arguments, %d, 1) {", kernel->name, kernel->name, kernel->threads);
     if (print_kernel_flags(schedule, launch, kernel) & (WF_KERNEL_LOGS | WF_KERNEL_RECURSES))
         printer_line(printer, "char *%s = args.log;", printer_name(printer, schedule->log));
     IrVarSet arguments = {0};

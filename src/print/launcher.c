@@ -354,6 +354,12 @@ static void print_start(Printer *printer, const Map *statics)
     Map descriptors = {0};
     VEC_EACH (hoisted, &schedule->hoisted)
         print_hoisted(printer, &defined, hoisted, &descriptors);
+    // A kernel may take a scalar that only other kernels declare, and that has no value yet.
+    VEC_EACH (launch, &schedule->launches)
+        VEC_EACH (argument, &(*launch)->kernel->arguments)
+            if (argument->value->var == argument->var)
+                define(printer, &defined, argument->var,
+                       printer_expr(printer, ir_zero(schedule->ir, argument->var->type)));
     printer_declare_locals(printer, &schedule->host, &defined);
 }
 

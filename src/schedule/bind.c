@@ -47,18 +47,18 @@ static void add_statics(IrContext *ir, const IrBlock *block, IrVarSet *statics)
             ir_set_add(ir, statics, (*node)->var);
 }
 
-static bool has_global(const IrVarSet *statics, Name symbol)
+static IrVar *find_global(const IrVarSet *statics, Name symbol)
 {
     VEC_EACH (var, &statics->vars)
         if ((*var)->symbol == symbol)
-            return true;
-    return false;
+            return *var;
+    return NULL;
 }
 
-static bool is_captured_global(const IrRegion *region, Name symbol)
+static bool is_captured_too(const Roots *roots, Name symbol)
 {
-    VEC_EACH (capture, &region->captures)
-        if (capture->global == symbol)
+    VEC_EACH (root, &roots->list)
+        if ((*root)->capture && (*root)->capture->global == symbol)
             return true;
     return false;
 }
@@ -81,20 +81,24 @@ static void bind_capture(Schedule *schedule, const IrCapture *capture, const IrV
 {
     IrContext *ir = schedule->ir;
     IrVar *scalar = capture->scalar;
-    const bool callee_names_it = capture->global && has_global(statics, capture->global);
+    IrVar *global = find_global(statics, capture->global); // if a callee names it too
     const bool is_own_copy = scalar && capture->sharing == IR_FIRSTPRIVATE;
     if (is_own_copy && ir_set_has(addressed, scalar))
         move_to_own_object(schedule, scalar);
-    if (scalar && (is_own_copy || !(callee_names_it || ir_set_has(addressed, scalar)))) {
+    if (scalar && (is_own_copy || !(global || ir_set_has(addressed, scalar)))) {
         const bool is_declared =
             !is_own_copy && capture->global && map_get(&schedule->program->declared, capture->global);
         VEC_PUSH(&ir->scratch, &schedule->scalars,
                  (CapturedScalar){capture, is_declared || capture->sharing == IR_SHARED});
         return;
     }
-    const Root *root = roots_add(ir, &schedule->roots,
-                                 (Root){ROOT_CAPTURE, capture->base, capture->name,
-                                        capture->is_aliasable || callee_names_it, .capture = capture});
+    if (scalar && global && global->bytes == ir_type_bytes(scalar->type)) {
+        optimise_move_to_memory(ir, &schedule->body, scalar, ir_address(ir, global));
+        return;
+    }
+    const Root *root = roots_add(
+        ir, &schedule->roots,
+        (Root){ROOT_CAPTURE, capture->base, capture->name, capture->is_aliasable || global, .capture = capture});
     if (scalar)
         optimise_move_to_memory(ir, &schedule->body, scalar, ir_read(ir, root->base));
 }
@@ -116,7 +120,7 @@ void schedule_bind_variables(Schedule *schedule)
 
     Map replacements = {0};
     VEC_EACH (var, &statics.vars) {
-        const bool is_aliasable = (*var)->is_aliasable || is_captured_global(schedule->region, (*var)->symbol);
+        const bool is_aliasable = (*var)->is_aliasable || is_captured_too(&schedule->roots, (*var)->symbol);
         const Root *root =
             roots_add(ir, &schedule->roots, (Root){ROOT_STATIC, NULL, (*var)->name, is_aliasable, .var = *var});
         map_put(&ir->scratch, &replacements, ir_address(ir, *var), ir_read(ir, root->base));

@@ -3,22 +3,16 @@
 #include "analyse/polynomial.h"
 #include "schedule/reduce.h"
 
-#include <stdlib.h>
-
 enum {
     FLAT_THREADS = 128,
+    REDUCING_THREADS = 256, // the grid is capped, so each block has more to do
     STRIDED_MAX_BLOCKS = 1 << 20,
     GRID_MAX_X = INT32_MAX - 1024,
     GRID_MAX_Y_OR_Z = 65535,
     // Rows share work until a thread's code has about this many nodes, past which it runs short of registers.
-    ROWS_MAX_NODES = 2000,
+    ROWS_MAX_NODES = 1400,
     ROWS_MAX = 4,
 };
-
-static int tune(const char *name, int otherwise)
-{
-    return getenv(name) ? (int)strtol(getenv(name), NULL, 10) : otherwise;
-}
 
 static bool needs_scratch(const IrStmt *statement)
 {
@@ -66,7 +60,7 @@ static int choose_rows(IrContext *ir, const Nest *nest, const FusedNest *fused)
         !shares_loads_along(ir, body, index))
         return 1;
     const size_t rows = ROWS_MAX_NODES / (ir_nodes(ir, body).count + 1);
-    return tune("T_ROWS", rows < 1 ? 1 : rows > ROWS_MAX ? ROWS_MAX : (int)rows);
+    return rows < 1 ? 1 : rows > ROWS_MAX ? ROWS_MAX : (int)rows;
 }
 
 // Emits the body for `rows` values of one loop's index from `first`, which is at most `last_first`.
@@ -190,10 +184,10 @@ Launch *schedule_flat(Version *version, Nest *nest, const FusedNest *fused)
 
     const bool may_be_direct = version->facts && !ir_has_statement(&nest->body, needs_scratch);
     launch->max_blocks = reduce_max_blocks(&nest->reductions, may_be_direct ? 0 : STRIDED_MAX_BLOCKS);
-    if (nest->reductions.count && may_be_direct)
-        launch->max_blocks = tune("T_BLOCKS", launch->max_blocks);
-    launch->kernel->threads = axes ? tune("T_THREADS", FLAT_THREADS) : 1;
-    launch->row_threads = tune("T_ROW", rows > 1 && fused ? WARP_THREADS : launch->kernel->threads);
+    launch->kernel->threads = !axes                                                      ? 1
+                              : launch->max_blocks == REDUCE_MAX_BLOCKS && may_be_direct ? REDUCING_THREADS
+                                                                                         : FLAT_THREADS;
+    launch->row_threads = rows > 1 && fused ? WARP_THREADS : launch->kernel->threads;
 
     const IrBuilder builder = {ir, &launch->kernel->body, nest->location};
     reduce_start(&builder, &nest->reductions);

@@ -212,6 +212,8 @@ static bool add_private_access(Fusion *fusion, Stage *stage, const Access *acces
     const IrVarSet own = ir_changed_vars(ir, &stage->nest.body);
     if (!access->is_direct || access->type == IR_VOID || access->statement->kind == IR_ATOMIC)
         return fusion_refuse(fusion, where, "%s is used other than element by element", name);
+    if (element->path.is_irregular)
+        return fusion_refuse(fusion, where, "%s is seen through a strided or reshaped section", name);
     if (ir_mentions_any(access->address, &own) || ir_has_op(access->address, IR_LOAD) ||
         !require_within_dimensions(fusion, stage, element))
         return fusion_refuse(fusion, where, "a subscript of %s is not known from the loop indices alone", name);

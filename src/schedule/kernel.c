@@ -10,7 +10,7 @@ Kernel *kernel_new(Schedule *schedule, Name name, KernelShape shape, int threads
 Launch *launch_new(Schedule *schedule, KernelShape shape, Location location, bool is_for_cpu)
 {
     IrContext *ir = schedule->ir;
-    const Name name = name_of(arena_format(&ir->scratch, "%s_%zu", schedule->region->symbol, schedule->launches.count));
+    const Name name = name_of(arena_format(&ir->scratch, "%s_%zu", schedule->stem, schedule->launches.count));
     IrExpr *one = ir_i64(ir, 1);
     Launch *launch = ARENA_NEW(&ir->scratch, Launch);
     *launch = (Launch){.location = location,

@@ -110,6 +110,7 @@ typedef struct Schedule {
     IrContext *ir;
     const Program *program;
     const IrRegion *region;
+    Name stem; // starts the C name of each of its kernels, tables and procedures
     Remarks *remarks;
     Diagnostics *diagnostics;
     IrBlock body;

@@ -18,33 +18,57 @@ static const IrExpr *first_step(const Roots *roots, IrExpr *address)
     return address->op == IR_INDEX && roots_find(roots, address->operands[0]) ? address : NULL;
 }
 
-// Assumed-shape arrays and pointers nearly always have adjacent elements. Returns that as facts.
-static IrExpr *assume_unit_strides(Schedule *schedule, Nest *nest)
+typedef struct Assumptions {
+    IrContext *ir;
+    IrVarSet varying;
+    Map values;
+    IrExpr *facts;
+} Assumptions;
+
+static void assume(Assumptions *assumptions, IrExpr *expr, IrExpr *value)
+{
+    IrContext *ir = assumptions->ir;
+    if (expr->op == IR_INTEGER || map_get(&assumptions->values, expr) ||
+        !nest_is_invariant(expr, &assumptions->varying))
+        return;
+    map_put(&ir->scratch, &assumptions->values, expr, value);
+    assumptions->facts = ir_binary(ir, IR_AND, assumptions->facts, ir_binary(ir, IR_EQUAL, expr, value));
+}
+
+// A stride is a product of extents, each max(declared, 0).
+static void assume_extents_in(Assumptions *assumptions, IrExpr *stride)
+{
+    if (stride->op == IR_MAX && ir_is_value(stride->operands[1], 0))
+        assume(assumptions, stride, stride->operands[0]);
+    else
+        for (int i = 0; i < stride->operand_count; i++)
+            assume_extents_in(assumptions, stride->operands[i]);
+}
+
+// Assumed-shape arrays and pointers nearly always have adjacent elements, and declared extents are hardly ever
+// negative. Rewrites the nest on those terms, and returns them as facts.
+static IrExpr *assume_plain_arrays(Schedule *schedule, Nest *nest)
 {
     IrContext *ir = schedule->ir;
     const Memory memory = memory_of(ir, &schedule->roots, &nest->body);
     const AccessVec accesses = memory_accesses(&memory, &nest->body);
-    const IrVarSet varying = nest_varying(ir, nest);
-    IrExpr *facts = ir_bool(ir, true);
-    Map assumed = {0};
+    Assumptions assumptions = {ir, nest_varying(ir, nest), .facts = ir_bool(ir, true)};
     VEC_EACH (access, &accesses) {
         const IrExpr *step = first_step(&schedule->roots, access->address);
-        if (!step || access->type == IR_VOID || address_find_step(access->address, IR_FIELD))
-            continue;
-        IrExpr *stride = step->operands[2], *unit = ir_i64(ir, ir_type_bytes(access->type));
-        if (stride->op == IR_INTEGER || map_get(&assumed, stride) || !nest_is_invariant(stride, &varying))
-            continue;
-        map_put(&ir->scratch, &assumed, stride, unit);
-        facts = ir_binary(ir, IR_AND, facts, ir_binary(ir, IR_EQUAL, stride, unit));
+        if (step && access->type != IR_VOID && !address_find_step(access->address, IR_FIELD))
+            assume(&assumptions, step->operands[2], ir_i64(ir, ir_type_bytes(access->type)));
+        for (step = access->address; address_is_step(step); step = step->operands[0])
+            if (step->op == IR_INDEX)
+                assume_extents_in(&assumptions, step->operands[2]);
     }
-    if (assumed.count) {
+    if (assumptions.values.count) {
         IrVarSet reduced = {0};
         VEC_EACH (reduction, &nest->reductions)
             ir_set_add(ir, &reduced, reduction->var);
-        ir_substitute_block(ir, &nest->body, &assumed);
+        ir_substitute_block(ir, &nest->body, &assumptions.values);
         optimise(ir, &nest->body, &reduced);
     }
-    return facts;
+    return assumptions.facts;
 }
 
 static bool declares_array(const IrBlock *block)
@@ -111,7 +135,7 @@ static IrExpr *plan_version(const Choice *choice, bool is_fallback, IrBlock *blo
     Schedule *schedule = choice->schedule;
     IrContext *ir = schedule->ir;
     Nest nest = nest_clone(ir, choice->nest);
-    Version version = {schedule, .facts = is_fallback ? NULL : assume_unit_strides(schedule, &nest)};
+    Version version = {schedule, .facts = is_fallback ? NULL : assume_plain_arrays(schedule, &nest)};
     version.memory = memory_of(ir, &schedule->roots, &nest.body);
     version.memory.roots_are_separate = !is_fallback && !choice->is_for_cpu;
     version.remarks = version.memory.roots_are_separate ? schedule->remarks : NULL;

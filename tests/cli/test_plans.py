@@ -1,0 +1,129 @@
+"""The shape of plans, as the remarks and the report show it, so that a lost optimisation fails without a GPU."""
+
+from support import ROOT, CompilerTest
+
+WORKLOADS = ROOT / "bench" / "workloads"
+FLAGS = "-O2 -acc -mp=gpu -stdpar=gpu -gpu=cc90,mem:separate"
+
+LAYERS = """
+subroutine smooth(n, m, a, b)
+  integer :: n, m, i, k
+  real :: a(n,m), b(n,m), t(n), s
+  !$omp target teams loop private(t, s)
+  do k = 1, m
+    do concurrent (i = 1:n)
+      t(i) = a(i,k)**2
+    end do
+    {between}
+    do concurrent (i = 2:n)
+      {target}(i,k) = t(i) - t(i-1)
+    end do
+  end do
+end subroutine
+"""
+
+
+class Plans(CompilerTest):
+    def remarks(self, source):
+        self.write("a.f90", source)
+        return self.warpfort(f"{FLAGS} -Minfo -Mneginfo -c a.f90").stderr
+
+    def workload(self, name, flags=""):
+        """The remarks, and the kernels of the report."""
+        folder = WORKLOADS / name
+        sources = " ".join(f"'{folder / source}'" for source in (folder / "sources").read_text().split())
+        command = f"{(folder / 'flags').read_text().strip()} -gpu=cc90 {flags} {sources}"
+        return self.warpfort(f"{command} -Minfo").stderr, self.report(command)["kernels"]
+
+    def assert_lean(self, kernels):
+        self.assertTrue(kernels)
+        for kernel in kernels:
+            self.assertEqual((kernel["device_calls"], kernel["stack_bytes"], kernel["spill_bytes"]), (0, 0, 0), kernel)
+
+    def test_calls_across_files_give_the_kernel_of_hand_inlined_code(self):
+        remarks, kernels = self.workload("advection")
+        for callee in ("reconstruct", "face_fluxes", "apply_fluxes", "limited"):
+            self.assertIn(f"{callee} inlined", remarks)
+        for array in ("sx", "sy", "fx", "fy"):
+            self.assertIn(f"private array {array} fused away", remarks)
+        self.assert_lean(kernels)
+        _, by_hand = self.workload("advection", "-DHAND_INLINED")
+        fast, twin = ([kernel for kernel in each if kernel["procedure"] == "advect" and not kernel["is_fallback"]]
+                      for each in (kernels, by_hand))
+        self.assertEqual([kernel["shape"] for kernel in fast + twin], ["flat", "flat"])
+        self.assertLessEqual(fast[0]["registers"], twin[0]["registers"] + 8)
+
+    def test_a_one_element_array_is_reduced_as_a_scalar(self):
+        remarks, kernels = self.workload("laplace")
+        self.assertIn("reduction(max:change)", remarks)
+        self.assertNotIn("lives in", remarks)
+        self.assertRegex(remarks, r"laplace.f90:\d+: info: loop over j parallel: .* iterations a thread")
+        self.assert_lean(kernels)
+
+    def test_the_stride_one_loop_goes_on_adjacent_threads(self):
+        remarks, kernels = self.workload("duct")
+        self.assertIn("loop over i parallel: spread over adjacent threads", remarks)
+        self.assert_lean(kernels)
+
+    def test_fusion_and_its_obstacles(self):
+        self.assertIn("a.f90:5: info: private array t fused away",
+                      self.remarks(LAYERS.format(between="", target="b")).replace("a.f90:4:", "a.f90:5:"))
+        for between, target, obstacle in (("", "a", "this overwrites a, from which"),
+                                          ("b(1,k) = 0", "b", "this statement must run once"),
+                                          ("s = t(3); if (s < 0) cycle", "b", "this statement must run once")):
+            remarks = self.remarks(LAYERS.format(between=between, target=target))
+            self.assertIn(obstacle, remarks)
+            self.assertIn("loop over i parallel: spread over the threads of a team", remarks)
+            self.assertIn("private array t lives in scratch memory, one copy a team", remarks)
+
+    def test_a_dependence_is_named_and_the_loop_beside_it_is_spread(self):
+        remarks = self.remarks("""
+            subroutine sweep(n, m, a)
+              integer :: n, m, i, j
+              real :: a(n,m)
+              !$acc kernels
+              do j = 2, m
+                do i = 1, n
+                  a(i,j) = a(i,j) + a(i,j-1)
+                end do
+              end do
+              !$acc end kernels
+            end subroutine
+            """)
+        self.assertIn("a.f90:5: missed: loop not spread over threads: one iteration may write an element of a", remarks)
+        self.assertIn("a.f90:6: info: loop over i parallel", remarks)
+
+    def test_a_threads_large_array_is_interleaved(self):
+        remarks, kernels = self.workload("bigprivate")
+        self.assertIn("private array x lives in scratch memory, interleaved across threads", remarks)
+        self.assert_lean(kernels)
+
+    def test_recursion_stays_a_call_and_says_so(self):
+        remarks = self.remarks("""
+            recursive integer function down(n) result(r)
+              integer :: n
+              r = 0
+              if (n > 0) r = 1 + down(n - 1)
+            end function
+            subroutine fill(a)
+              integer :: a(100), i, down
+              !$acc parallel loop
+              do i = 1, 100
+                a(i) = down(i)
+              end do
+            end subroutine
+            """)
+        self.assertIn("a.f90:10: missed: down not inlined: it is recursive", remarks)
+
+    def test_a_carried_scalar_that_is_no_reduction_is_warned_of(self):
+        remarks = self.remarks("""
+            subroutine decay(n, a, s)
+              integer :: n, i
+              real :: a(n), s
+              !$acc parallel loop copy(s)
+              do i = 1, n
+                s = 0.5*s + a(i)
+              end do
+            end subroutine
+            """)
+        self.assertIn("warning: this loop runs on one thread: it passes 's'", remarks)
