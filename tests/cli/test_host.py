@@ -16,7 +16,8 @@ REGION = """\
 class HostTest(CompilerTest):
     def test_messages_name_the_users_files_and_lines(self):
         self.write("part.inc", f"{REGION}  call included(1, *99)\n")
-        self.write("main.f90", f"implicit none\ninteger a(3), i\nprint *, early\ninclude 'part.inc'\n{REGION}i = late\nend\n")
+        start = "implicit none\ninteger a(3), i\nprint *, early\n"
+        self.write("main.f90", f"{start}include 'part.inc'\n{REGION}i = late\nend\n")
         errors = self.warpfort("-acc -c main.f90", status=1).stderr
         for place in ("main.f90:3:", "part.inc:6:", "main.f90:10:"):
             self.assertIn(place, errors)
