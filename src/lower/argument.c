@@ -117,6 +117,19 @@ static void check_match(Lowering *self, const Symbol *dummy, const Value *value)
         value_extents(self, value);
 }
 
+// The descriptor of an absent pointer or allocatable must not be read.
+static Value unless_absent(Lowering *self, Value target, IrExpr *presence)
+{
+    target.base = null_unless(self, presence, target.base);
+    Shape *shape = value_reshape(self, &target, target.rank);
+    for (int d = 0; d < target.rank; d++) {
+        shape->lowers[d] = i64(self, 1);
+        shape->extents[d] = choose(self, presence, shape->extents[d], i64(self, 0));
+        shape->strides[d] = choose(self, presence, shape->strides[d], i64(self, 0));
+    }
+    return target;
+}
+
 static Value pass_data(Lowering *self, Arguments *arguments, const Symbol *dummy, const Term *actual)
 {
     if (may_be_defined(dummy))
@@ -124,6 +137,9 @@ static Value pass_data(Lowering *self, Arguments *arguments, const Symbol *dummy
     Value value = lower_value(self, actual);
     if (dummy)
         check_match(self, dummy, &value);
+    IrExpr *presence = dummy && dummy->is_optional ? lower_presence(self, actual) : NULL;
+    if (presence && actual->designator.symbol->shape == SHAPE_DEFERRED)
+        value = unless_absent(self, value, presence);
     if (dummy && convention_passes_by_value(dummy))
         return value_computed(
             value.type, keep(self, ir_convert(self->ir, stored_type(self, value.type), value_read(self, &value))));
@@ -132,7 +148,7 @@ static Value pass_data(Lowering *self, Arguments *arguments, const Symbol *dummy
     if (value.rank && (!takes_strides || value_has_vector(&value)))
         value =
             pass_contiguous(self, arguments, dummy, value, may_be_defined(dummy) && actual->kind == TERM_DESIGNATOR);
-    return by_reference(self, value, dummy && dummy->is_optional ? lower_presence(self, actual) : NULL);
+    return by_reference(self, value, presence);
 }
 
 Value arguments_add(Lowering *self, Arguments *arguments, const Symbol *dummy, const Term *actual)

@@ -6,6 +6,7 @@
 #include "lower/designator.h"
 #include "lower/expression.h"
 #include "lower/overlap.h"
+#include "lower/terms.h"
 
 // Opens loops over the elements that `mask` selects, or all if it is NULL.
 static Nest masked_loops(Lowering *self, const Operand *shape, const Operand *mask)

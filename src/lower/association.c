@@ -1,6 +1,6 @@
 #include "lower/association.h"
 
-#include "lower/overlap.h"
+#include "lower/terms.h"
 
 typedef struct Search {
     Lowering *lowering;

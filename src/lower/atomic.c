@@ -4,7 +4,7 @@
 #include "lower/array.h"
 #include "lower/designator.h"
 #include "lower/expression.h"
-#include "lower/overlap.h"
+#include "lower/terms.h"
 
 // The statements of an atomic construct, taken apart.
 typedef struct Atomic {

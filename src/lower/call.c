@@ -10,8 +10,14 @@
 #include "lower/library.h"
 #include "lower/pointer.h"
 
+// In one procedure or region. Statement functions that call each other multiply.
+enum { MAX_EXPANSIONS = 50000 };
+
 static Value expand_statement_function(Lowering *self, const Term *term)
 {
+    if (++self->expansions > MAX_EXPANSIONS)
+        refuse(self, "statement functions are used more than %d times here, which is too many for device code",
+               MAX_EXPANSIONS);
     const Procedure *function = term->call.procedure->procedure;
     Value *arguments = ARENA_ARRAY(self->arena, Value, function->dummies.count);
     for (size_t i = 0; i < function->dummies.count; i++) {

@@ -150,7 +150,7 @@ static void decide_sharing(Lowering *self, IrCapture *capture, const Symbol *sym
     if (!listing)
         apply_default(self, capture, symbol);
     if (capture->sharing == IR_IMPLICIT_COPY)
-        capture->is_dead_after = liveness_is_dead_after(self, symbol, self->region->lowered);
+        capture->is_dead_after = liveness_is_dead_after(self, symbol, self->region->lowered->construct);
 }
 
 static IrVar *var_of(const IrExpr *read)

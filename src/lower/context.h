@@ -51,8 +51,9 @@ typedef struct Lowering {
     IrBlock after_statement;  // frees its temporaries
     Map constants;            // scalars that are assigned only once
     VEC(Accessor) accessors;
-    uint32_t clock;     // orders the uses of variables
-    bool is_sequential; // no loop may be spread, other than a `do concurrent`
+    uint32_t clock;      // orders the uses of variables
+    uint32_t expansions; // of statement functions
+    bool is_sequential;  // no loop may be spread, other than a `do concurrent`
     bool is_in_concurrent;
     bool is_privatising; // a variable is being named only as the model of a private copy
     bool is_in_parallel; // directly inside an `omp parallel` construct

@@ -101,18 +101,18 @@ static void scan_unit(Scan *scan, const Unit *unit)
         scan_unit(scan, *inner);
 }
 
-bool liveness_is_dead_after(Lowering *self, const Symbol *scalar, const LoweredRegion *region)
+bool liveness_is_dead_after(Lowering *self, const Symbol *variable, const Stmt *loop)
 {
-    if (!scalar->owner || scalar->module || scalar->is_dummy || scalar->is_result || scalar->is_in_common ||
-        scalar->is_target || scalar->is_volatile || scalar->selector || scalar->owner->kind != SCOPE_UNIT)
+    if (!variable->owner || variable->module || variable->is_dummy || variable->is_result || variable->is_in_common ||
+        variable->is_target || variable->is_volatile || variable->selector || variable->owner->kind != SCOPE_UNIT)
         return false;
-    const Unit *unit = scalar->owner->unit;
+    const Unit *unit = variable->owner->unit;
     Map *exposures = map_get(&self->file->exposures, unit);
     if (!exposures) {
         exposures = ARENA_NEW(self->arena, Map);
         scan_unit(&(Scan){.arena = self->arena, .exposures = exposures}, unit);
         map_put(self->arena, &self->file->exposures, unit, exposures);
     }
-    const void *where = map_get(exposures, scalar->name);
-    return !where || where == region->construct;
+    const void *where = map_get(exposures, variable->name);
+    return !where || where == loop;
 }

@@ -3,6 +3,7 @@
 #include "lower/capture.h"
 #include "lower/expression.h"
 #include "lower/jump.h"
+#include "lower/locality.h"
 #include "lower/statement.h"
 
 #include <inttypes.h>
@@ -279,6 +280,8 @@ void lower_loop(Lowering *self, const Stmt *stmt, LoopPlan *plan)
         lower_endless(self, stmt, plan);
     } else {
         inherit_clauses(self, plan);
+        if (stmt->kind == STMT_DO_CONCURRENT && plan->mode == IR_PARALLEL)
+            locality_infer(self, stmt, plan);
         lower_counted(self, stmt, plan);
     }
     self->inherited = inherited;

@@ -1,97 +1,7 @@
 #include "lower/overlap.h"
 
 #include "lower/array.h"
-
-#include <string.h>
-
-static bool any_of(const TermVec *terms, TermTest *visit, void *context)
-{
-    VEC_EACH (term, terms)
-        if (term_any(*term, visit, context))
-            return true;
-    return false;
-}
-
-static bool any_in_refs(const Designator *designator, TermTest *visit, void *context)
-{
-    VEC_EACH (ref, &designator->refs) {
-        if (term_any(ref->lower, visit, context) || term_any(ref->upper, visit, context))
-            return true;
-        for (const Subscript *each = ref->subscripts; each && each < ref->subscripts + ref->subscript_count; each++)
-            if (term_any(each->lower, visit, context) || term_any(each->upper, visit, context) ||
-                term_any(each->stride, visit, context))
-                return true;
-    }
-    return false;
-}
-
-bool term_any(const Term *term, TermTest *visit, void *context)
-{
-    if (!term)
-        return false;
-    if (visit(term, context))
-        return true;
-    if (term->kind == TERM_DESIGNATOR)
-        return any_in_refs(&term->designator, visit, context);
-    if (term->kind == TERM_CALL)
-        return any_of(&term->call.arguments, visit, context) ||
-               term_any(term->call.procedure->procedure->value, visit, context);
-    if (term->kind == TERM_IMPLIED_DO &&
-        (term_any(term->loop.first, visit, context) || term_any(term->loop.last, visit, context) ||
-         term_any(term->loop.step, visit, context)))
-        return true;
-    return term_any(term->left, visit, context) || term_any(term->right, visit, context) ||
-           any_of(&term->arguments, visit, context);
-}
-
-static bool same_terms(const TermVec *a, const TermVec *b)
-{
-    for (size_t i = 0; i < a->count && a->count == b->count; i++)
-        if (!term_same(a->items[i], b->items[i]))
-            return false;
-    return a->count == b->count;
-}
-
-static bool same_ref(const Ref *a, const Ref *b)
-{
-    if (a->kind != b->kind || a->component != b->component || a->subscript_count != b->subscript_count)
-        return false;
-    for (int d = 0; d < a->subscript_count; d++) {
-        const Subscript *x = &a->subscripts[d], *y = &b->subscripts[d];
-        if (x->kind != y->kind || !term_same(x->lower, y->lower) || !term_same(x->upper, y->upper) ||
-            !term_same(x->stride, y->stride))
-            return false;
-    }
-    return term_same(a->lower, b->lower) && term_same(a->upper, b->upper);
-}
-
-bool term_same(const Term *a, const Term *b)
-{
-    if (!a || !b)
-        return a == b;
-    if (a->kind != b->kind || !type_same(a->type, b->type))
-        return false;
-    switch (a->kind) {
-    case TERM_CONSTANT:
-        return a->constant.byte_count == b->constant.byte_count &&
-               (!a->constant.byte_count ||
-                !memcmp(a->constant.bytes, b->constant.bytes, (size_t)a->constant.byte_count));
-    case TERM_DESIGNATOR:
-        if (a->designator.symbol != b->designator.symbol || a->designator.refs.count != b->designator.refs.count)
-            return false;
-        for (size_t i = 0; i < a->designator.refs.count; i++)
-            if (!same_ref(&a->designator.refs.items[i], &b->designator.refs.items[i]))
-                return false;
-        return true;
-    case TERM_CALL:
-        return a->call.procedure == b->call.procedure && same_terms(&a->call.arguments, &b->call.arguments);
-    case TERM_IMPLIED_DO:
-        return false;
-    default:
-        return a->operation == b->operation && a->intrinsic == b->intrinsic && term_same(a->left, b->left) &&
-               term_same(a->right, b->right) && same_terms(&a->arguments, &b->arguments);
-    }
-}
+#include "lower/terms.h"
 
 // An integer as a term, which may be NULL, plus a constant.
 typedef struct Offset {
@@ -176,7 +86,7 @@ static Relation relate_paths(const Designator *a, const Designator *b, bool is_f
         const bool may_rejoin = has_pointer_from(a, i) || has_pointer_from(b, j);
         if (x->component != y->component)
             return may_rejoin ? RELATION_UNKNOWN : RELATION_DISJOINT;
-        if (may_rejoin && !same_ref(x, y))
+        if (may_rejoin && !ref_same(x, y))
             return RELATION_UNKNOWN;
         for (int d = 0; d < x->subscript_count; d++) {
             if (is_fixed && subscripts_are_apart(&x->subscripts[d], &y->subscripts[d]))
@@ -298,6 +208,6 @@ static bool reads_other_iteration(const Term *term, void *context)
 
 bool overlaps_by_iteration(const Term *target, const Term *value, const SymbolVec *indices)
 {
-    return value == target ? any_in_refs(&target->designator, reads_other_iteration, &(Iteration){target, indices})
+    return value == target ? term_any_subscript(target, reads_other_iteration, &(Iteration){target, indices})
                            : term_any(value, reads_other_iteration, &(Iteration){target, indices});
 }

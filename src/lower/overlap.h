@@ -2,12 +2,6 @@
 #pragma once
 #include "lower/context.h"
 
-// Calls `visit` on the term and all inside it, subscripts included, until that returns true. Returns whether it did.
-typedef bool TermTest(const Term *term, void *context);
-bool term_any(const Term *term, TermTest *visit, void *context);
-// Whether the two are written alike, and so have the same value. Either may be NULL.
-bool term_same(const Term *a, const Term *b);
-
 // Whether storing an element of `target` may change a later element of `value`, as lower/array.h computes it.
 // Unless `in_step`, the two are not even indexed alike.
 bool overlaps_by_element(Lowering *self, const Term *target, const Term *value, bool in_step);

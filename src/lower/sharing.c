@@ -5,8 +5,8 @@
 #include "lower/derived.h"
 #include "lower/designator.h"
 #include "lower/expression.h"
-#include "lower/overlap.h"
 #include "lower/pointer.h"
+#include "lower/terms.h"
 
 #include <string.h>
 
@@ -257,7 +257,7 @@ IrReductionVec sharing_begin(Lowering *self, Sharing *sharing, bool is_spread)
         listed->original.descriptor = NULL;
         if (listed->is_copied_out)
             change_note(self, listed->symbol, CHANGE_VALUE);
-        if (listed->is_initialised && listed->is_copied_out && !listed->symbol->is_pointer) {
+        if (listed->is_initialised && listed->is_copied_out && !listed->is_inferred && !listed->symbol->is_pointer) {
             // The last iteration may finish before the first has started.
             listed->initial = value_declare(self, NULL, &listed->original.value);
             value_copy_all(self, &listed->initial, &listed->original.value);

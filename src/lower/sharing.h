@@ -11,6 +11,7 @@ typedef struct Listed {
     bool is_copied_out;  // lastprivate, linear
     const Term *step;    // linear
     Name operation;      // a reduction: "+", "max", ...
+    bool is_inferred;    // what one iteration defines, no other reads (lower/locality.h)
     // Set by sharing_begin.
     Variable original;
     Value initial; // what each copy is like and may start as; empty if the declaration says all

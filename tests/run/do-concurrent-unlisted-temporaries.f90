@@ -17,12 +17,14 @@ program main
     integer :: x, y, scale
   end type
   integer, parameter :: n = 203, m = 77
-  integer :: r(n), b(m,n), row(m), triple(3), found(2), edge(n), i, j
+  integer, allocatable :: row(:)
+  integer :: r(n), b(m,n), triple(3), found(2), edge(n), i, j
   type(point) :: p
 
+  allocate(row(m))
   ! The inner loops make the threads of different iterations take turns.
   do concurrent (j = 1:n)
-    do concurrent (i = 1:m)
+    do concurrent (i = 1:size(row))
       row(i) = i + j
     end do
     do concurrent (i = 1:m)
