@@ -55,7 +55,8 @@ WfPath *wf_operand_path(int64_t position)
 
 void wf_operands_keep(int64_t count)
 {
-    operands.count = count;
+    while (operands.count > count)
+        free(operands.paths[--operands.count].snapshot);
 }
 
 static WfView *top_view(void)
@@ -83,6 +84,7 @@ static WfView *push(void *base, int64_t element_bytes)
         grow_operands();
     operands.count++;
     reset_path(top_path());
+    top_path()->snapshot = NULL;
     WfView *view = top_view();
     view->base = base;
     view->element_bytes = element_bytes;
@@ -233,6 +235,17 @@ WF_ENTRY(extent, int64_t lower, int64_t upper)
     for (int i = top_path()->first_dimension; i < view->rank; i++)
         stride *= view->dimensions[i].extent;
     add_dimension(view, lower, upper == WF1_OMITTED ? WF_UNKNOWN_EXTENT : extent_between(lower, upper), stride);
+}
+
+WF_ENTRY(snapshot, void)
+{
+    WfView *view = top_view();
+    const WfRange range = wf_view_range(view);
+    if (range.begin == range.end || range.end == WF_OPEN_END)
+        return;
+    char *copy = top_path()->snapshot = wf_host_allocate(range.end - range.begin);
+    memcpy(copy, range.begin, (size_t)(range.end - range.begin));
+    view->base = copy + (view->base - range.begin);
 }
 
 static size_t used_bytes(const WfView *view)

@@ -17,6 +17,7 @@ typedef struct WfPath {
     bool is_section;         // `whole` is set
     int32_t first_dimension; // of the last variable or component; those before it belong to its parents
     WfView whole;
+    char *snapshot; // the memory of the view, if it is the operand's own
 } WfPath;
 
 int64_t wf_operand_count(void);

@@ -119,6 +119,10 @@ module warpfort_host_1
       integer(8), value :: lower, upper
     end subroutine
 
+    ! Makes it a copy of what the host has now, which is not the device's copy, and whose changes are dropped.
+    pure module subroutine warpfort_snapshot()
+    end subroutine
+
     ! Adds a contiguous dimension.
     pure module subroutine warpfort_extent(lower, upper)
       integer(8), value :: lower, upper

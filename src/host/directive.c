@@ -205,6 +205,9 @@ void launch_region(Rewriter *rewriter, const void *subject)
     for (size_t i = 0; i < region->captures.count; i++) {
         CapturedVariable capture = region->captures.items[i];
         (capture.is_type_tag ? push_type_tag : push_variable)(rewriter, (Variable){capture.symbol, capture.spelling});
+        const IrCapture *in_kernel = &region->region->captures.items[i];
+        if (!in_kernel->scalar && in_kernel->sharing == IR_FIRSTPRIVATE && !capture.symbol->is_pointer)
+            emit(rewriter, "call warpfort_snapshot()");
     }
     const char *launcher = fresh_name(rewriter, "region");
     emit(rewriter, "block");

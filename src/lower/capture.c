@@ -1,6 +1,7 @@
 #include "lower/capture.h"
 
 #include "lower/convention.h"
+#include "lower/derived.h"
 #include "lower/liveness.h"
 #include "lower/pointer.h"
 #include "lower/statics.h"
@@ -123,14 +124,15 @@ static const char *default_for(const Lowering *self, const Symbol *symbol)
 static void apply_default(Lowering *self, IrCapture *capture, const Symbol *symbol)
 {
     const char *word = default_for(self, symbol);
-    const bool drops_changes = !strcmp(word, "firstprivate") || !strcmp(word, "to") || !strcmp(word, "alloc");
+    const bool is_firstprivate = !strcmp(word, "firstprivate");
     if (!strcmp(word, "none") && !symbol->is_on_device && !self->is_privatising)
         refuse(self, "'%s' is in no data clause, which default(none) requires", capture->name);
-    if (!strcmp(word, "firstprivate") && !capture->scalar && change_is_expected(self, symbol, CHANGE_VALUE))
-        refuse(self, "defaultmap(%s) is not supported for '%s', which the region changes: list it in a clause", word,
+    if (is_firstprivate && type_has_allocatable(symbol->type) && change_is_expected(self, symbol, CHANGE_VALUE))
+        refuse(self,
+               "defaultmap(firstprivate) is not supported for '%s', which the region changes: list it in a clause",
                capture->name);
     capture->must_be_present = !strcmp(word, "present") && !self->is_privatising;
-    if (drops_changes && capture->scalar)
+    if (is_firstprivate || (capture->scalar && (!strcmp(word, "to") || !strcmp(word, "alloc"))))
         capture->sharing = IR_FIRSTPRIVATE;
     else if (capture->must_be_present || !strcmp(word, "tofrom") || !strcmp(word, "from"))
         capture->sharing = IR_SHARED;
