@@ -25,7 +25,7 @@ contains
     integer :: a(3,4), b(3,4), c(4,4), v(6), j, k, d
     a = reshape([(mod(i*j, 11) - 4, j = 1, 12)], shape(a))
     d = mod(i, 2) + 1
-    r(1:4) = [digest(sum(a, d)), digest(maxloc(a, d)), digest(count(a > 0, d)), digest(minval(a, d, a > -2))]
+    r(1:4) = [digest(sum(a, d)), digest(maxloc(a, d)), digest(count(a > 0, d)), digest(mod(minval(a, d, a > -2), 99))]
     r(5) = digest(pack(cshift(a, [1, -1, 2], 2), .true.))
     r(6) = digest([eoshift(a, d, dim=d)])
     r(7) = digest([spread(a(:,1), d, 2)])
