@@ -15,23 +15,31 @@ enum { PROPERTY_NAME = 0x10001, PROPERTY_VENDOR = 0x10002, PROPERTY_DRIVER = 0x1
 typedef const WfDescriptor *Integer;
 typedef const WfDescriptor *Data;
 
-static int64_t value_of(Integer integer)
+static int64_t element_of(Integer integer, int64_t position)
 {
-    if (integer->type == WF1_INTEGER && integer->rank == 0) {
+    if (integer->type == WF1_INTEGER && integer->rank <= 1) {
+        const int64_t index = integer->rank ? position * integer->dimensions[0].stride : 0;
         switch (integer->element_bytes) {
         case sizeof(int8_t):
-            return *(const int8_t *)integer->base;
+            return ((const int8_t *)integer->base)[index];
         case sizeof(int16_t):
-            return *(const int16_t *)integer->base;
+            return ((const int16_t *)integer->base)[index];
         case sizeof(int32_t):
-            return *(const int32_t *)integer->base;
+            return ((const int32_t *)integer->base)[index];
         case sizeof(int64_t):
-            return *(const int64_t *)integer->base;
+            return ((const int64_t *)integer->base)[index];
         default:
             break;
         }
     }
-    wf_fail(NULL, "a length, queue or device number given to an OpenACC routine is not a scalar integer");
+    wf_fail(NULL, "a length, queue or device number given to an OpenACC routine is not an integer");
+}
+
+static int64_t value_of(Integer integer)
+{
+    if (!integer || integer->rank)
+        wf_fail(NULL, "a length, queue or device number given to an OpenACC routine is missing or not a scalar");
+    return element_of(integer, 0);
 }
 
 // Devices -----------------------------------------------------------------------------------------------------------
@@ -48,12 +56,13 @@ static bool means_host(Wf1DeviceType type)
     return type == WF1_DEVICE_HOST || !wf_device_count() || (type == WF1_DEVICE_CURRENT && runs_on_host());
 }
 
+// OpenACC leaves a number past the last device to the implementation. It wraps around, and so never means the host.
 static int32_t device_of(Wf1DeviceType type, int32_t number)
 {
     if (means_host(type))
         return WF_HOST_DEVICE;
     if (number >= 0)
-        return number;
+        return number % wf_device_count();
     return runs_on_host() ? 0 : wf_current_device();
 }
 
@@ -74,7 +83,7 @@ void wf_acc_shut_down(Wf1DeviceType type, int32_t number)
     if (means_host(type))
         return;
     for (int32_t device = 0; device < wf_device_count(); device++)
-        if (number < 0 || number == device)
+        if (number < 0 || device_of(type, number) == device)
             wf_device_shut_down(device);
 }
 
@@ -191,7 +200,9 @@ ROUTINE(void, acc_present_dump, void)
 
 // Queues. A device has one stream, so their numbers do not matter. -------------------------------------------------
 
-static _Thread_local int64_t default_queue = WF1_ASYNC_NO_VALUE;
+enum { FIRST_DEFAULT_QUEUE = 0 };
+
+static _Thread_local int64_t default_queue = FIRST_DEFAULT_QUEUE;
 
 bool wf_acc_is_asynchronous(int64_t queue)
 {
@@ -201,7 +212,7 @@ bool wf_acc_is_asynchronous(int64_t queue)
 void wf_acc_set_default_queue(int64_t queue)
 {
     if (queue != WF1_ASYNC_NO_VALUE)
-        default_queue = queue == WF1_ASYNC_DEFAULT ? WF1_ASYNC_NO_VALUE : queue;
+        default_queue = queue == WF1_ASYNC_DEFAULT ? FIRST_DEFAULT_QUEUE : queue;
 }
 
 ROUTINE(int32_t, acc_get_default_async, void)
@@ -214,37 +225,90 @@ ROUTINE(void, acc_set_default_async, Integer queue)
     wf_acc_set_default_queue(value_of(queue));
 }
 
+// A null `number` means the current device.
+static int32_t numbered_device(Integer number)
+{
+    return number ? device_of(WF1_DEVICE_CURRENT, (int32_t)value_of(number)) : wf_current_device();
+}
+
+ROUTINE(int32_t, acc_async_test_all_device, Integer number)
+{
+    return wf_is_idle(numbered_device(number));
+}
+
+ROUTINE(int32_t, acc_async_test_device, Integer queue, Integer number)
+{
+    return value_of(queue) == WF1_ASYNC_SYNC || acc_async_test_all_device_(number);
+}
+
+ROUTINE(void, acc_wait_all_device, Integer number)
+{
+    wf_wait(numbered_device(number));
+}
+
+ROUTINE(void, acc_wait_device, Integer queue, Integer number)
+{
+    if (value_of(queue) != WF1_ASYNC_SYNC)
+        acc_wait_all_device_(number);
+}
+
+ROUTINE(void, acc_wait_all_device_async, Integer waiting_queue, Integer number)
+{
+    if (!wf_acc_is_asynchronous(value_of(waiting_queue)))
+        acc_wait_all_device_(number);
+}
+
+ROUTINE(void, acc_wait_device_async, Integer queue, Integer waiting_queue, Integer number)
+{
+    if (value_of(queue) != WF1_ASYNC_SYNC)
+        acc_wait_all_device_async_(waiting_queue, number);
+}
+
+// The position, from 1, of a queue that is done; -1 if the list has none but acc_async_sync.
+ROUTINE(int32_t, acc_wait_any_device, Integer count, Integer queues, Integer number)
+{
+    for (int32_t i = 0; i < value_of(count); i++) {
+        if (element_of(queues, i) != WF1_ASYNC_SYNC) {
+            acc_wait_all_device_(number);
+            return i + 1;
+        }
+    }
+    return -1;
+}
+
 ROUTINE(int32_t, acc_async_test_all, void)
 {
-    return wf_is_idle(wf_current_device());
+    return acc_async_test_all_device_(NULL);
 }
 
 ROUTINE(int32_t, acc_async_test, Integer queue)
 {
-    return value_of(queue) == WF1_ASYNC_SYNC || acc_async_test_all_();
+    return acc_async_test_device_(queue, NULL);
 }
 
 ROUTINE(void, acc_wait_all, void)
 {
-    wf_wait(wf_current_device());
+    acc_wait_all_device_(NULL);
 }
 
 ROUTINE(void, acc_wait, Integer queue)
 {
-    if (value_of(queue) != WF1_ASYNC_SYNC)
-        acc_wait_all_();
+    acc_wait_device_(queue, NULL);
 }
 
 ROUTINE(void, acc_wait_all_async, Integer waiting_queue)
 {
-    if (!wf_acc_is_asynchronous(value_of(waiting_queue)))
-        acc_wait_all_();
+    acc_wait_all_device_async_(waiting_queue, NULL);
 }
 
 ROUTINE(void, acc_wait_async, Integer queue, Integer waiting_queue)
 {
-    if (value_of(queue) != WF1_ASYNC_SYNC)
-        acc_wait_all_async_(waiting_queue);
+    acc_wait_device_async_(queue, waiting_queue, NULL);
+}
+
+ROUTINE(int32_t, acc_wait_any, Integer count, Integer queues)
+{
+    return acc_wait_any_device_(count, queues, NULL);
 }
 
 // Data --------------------------------------------------------------------------------------------------------------
@@ -272,19 +336,15 @@ static void act(const char *routine, DataAction *action, uint32_t flags, Data da
     wf_directive_end(directive);
 }
 
-// The routine, whose length is optional, and the two specific procedures of its asynchronous form.
-#define DATA_ROUTINES(name, action, flags)                                  \
-    ROUTINE(void, wf1_##name, Data data, Integer bytes)                     \
-    {                                                                       \
-        act(#name, action, flags, data, bytes, NULL);                       \
-    }                                                                       \
-    ROUTINE(void, wf1_##name##_q, Data data, Integer queue)                 \
-    {                                                                       \
-        act(#name "_async", action, flags, data, NULL, queue);              \
-    }                                                                       \
-    ROUTINE(void, wf1_##name##_nq, Data data, Integer bytes, Integer queue) \
-    {                                                                       \
-        act(#name "_async", action, flags, data, bytes, queue);             \
+// The routine, whose length is optional, and its asynchronous form, whose last argument is the queue.
+#define DATA_ROUTINES(name, action, flags)                                                     \
+    ROUTINE(void, wf1_##name, Data data, Integer bytes)                                        \
+    {                                                                                          \
+        act(#name, action, flags, data, bytes, NULL);                                          \
+    }                                                                                          \
+    ROUTINE(void, wf1_##name##_async, Data data, Integer bytes, Integer queue)                 \
+    {                                                                                          \
+        act(#name "_async", action, flags, data, queue ? bytes : NULL, queue ? queue : bytes); \
     }
 
 DATA_ROUTINES(acc_copyin, wf_enter, WF_MAP_TO)
@@ -351,4 +411,47 @@ void acc_memcpy_from_device(void *to, const void *from, size_t bytes)
 void acc_memcpy_device(void *to, const void *from, size_t bytes)
 {
     wf_device_copy(to, wf_current_device(), from, wf_current_device(), (int64_t)bytes);
+}
+
+// A copy follows all queued work and is complete on return, which serves for any queue. ----------------------------
+
+ROUTINE(void, acc_memcpy_to_device_async, void *to, Data from, Integer bytes, Integer queue)
+{
+    (void)queue;
+    acc_memcpy_to_device(to, from->base, (size_t)value_of(bytes));
+}
+
+ROUTINE(void, acc_memcpy_from_device_async, Data to, const void *from, Integer bytes, Integer queue)
+{
+    (void)queue;
+    acc_memcpy_from_device(to->base, from, (size_t)value_of(bytes));
+}
+
+ROUTINE(void, acc_memcpy_device_async, void *to, const void *from, Integer bytes, Integer queue)
+{
+    (void)queue;
+    acc_memcpy_device(to, from, (size_t)value_of(bytes));
+}
+
+static void *present_address(int32_t device, Data data, int64_t bytes)
+{
+    if (!wf_is_present(device, data->base, bytes))
+        wf_fail(&(WfSite){.procedure = "acc_memcpy_d2d"}, "the data is not present on device %d", device);
+    return wf_device_address(device, data->base);
+}
+
+ROUTINE(void, acc_memcpy_d2d, Data to, Data from, Integer bytes, Integer to_number, Integer from_number)
+{
+    const int32_t to_device = numbered_device(to_number), from_device = numbered_device(from_number);
+    const int64_t count = value_of(bytes);
+    if (count > 0)
+        wf_device_copy(present_address(to_device, to, count), to_device, present_address(from_device, from, count),
+                       from_device, count);
+}
+
+ROUTINE(void, acc_memcpy_d2d_async, Data to, Data from, Integer bytes, Integer to_number, Integer from_number,
+        Integer queue)
+{
+    (void)queue;
+    acc_memcpy_d2d_(to, from, bytes, to_number, from_number);
 }

@@ -112,6 +112,35 @@
         subroutine acc_wait_all_async(async_arg)
           type(*), intent(in) :: async_arg(..)
         end subroutine
+        function acc_wait_any(count, wait_arg)
+          type(*), intent(in) :: count(..), wait_arg(..)
+          integer(4) :: acc_wait_any
+        end function
+        function acc_async_test_device(wait_arg, dev_num)
+          type(*), intent(in) :: wait_arg(..), dev_num(..)
+          logical(4) :: acc_async_test_device
+        end function
+        function acc_async_test_all_device(dev_num)
+          type(*), intent(in) :: dev_num(..)
+          logical(4) :: acc_async_test_all_device
+        end function
+        subroutine acc_wait_device(wait_arg, dev_num)
+          type(*), intent(in) :: wait_arg(..), dev_num(..)
+        end subroutine
+        subroutine acc_wait_all_device(dev_num)
+          type(*), intent(in) :: dev_num(..)
+        end subroutine
+        subroutine acc_wait_device_async(wait_arg, async_arg, dev_num)
+          type(*), intent(in) :: wait_arg(..), async_arg(..)
+          type(*), intent(in) :: dev_num(..)
+        end subroutine
+        subroutine acc_wait_all_device_async(async_arg, dev_num)
+          type(*), intent(in) :: async_arg(..), dev_num(..)
+        end subroutine
+        function acc_wait_any_device(count, wait_arg, dev_num)
+          type(*), intent(in) :: count(..), wait_arg(..), dev_num(..)
+          integer(4) :: acc_wait_any_device
+        end function
       end interface
       interface acc_async_wait
         procedure acc_wait
@@ -120,27 +149,20 @@
         procedure acc_wait_all
       end interface
 
-! Data
-      abstract interface
-        subroutine wf1_acc_data(a, len)
+! Data. Each routine has an interface body of its own, since gfortran 12
+! passes no descriptors to a procedure(...) after its first call. An
+! asynchronous one takes (a, async) or (a, len, async).
+      interface acc_copyin
+        subroutine wf1_acc_copyin(a, len)
           type(*), target :: a(..)
           type(*), intent(in), optional :: len(..)
         end subroutine
-        subroutine wf1_acc_data_q(a, async)
-          type(*), target :: a(..)
-          type(*), intent(in) :: async(..)
-        end subroutine
-        subroutine wf1_acc_data_nq(a, len, async)
-          type(*), target :: a(..)
-          type(*), intent(in) :: len(..), async(..)
-        end subroutine
       end interface
-
-      procedure(wf1_acc_data) :: wf1_acc_copyin
-      procedure(wf1_acc_data_q) :: wf1_acc_copyin_q
-      procedure(wf1_acc_data_nq) :: wf1_acc_copyin_nq
-      interface acc_copyin
-        procedure wf1_acc_copyin
+      interface acc_copyin_async
+        subroutine wf1_acc_copyin_async(a, len, async)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..), async(..)
+        end subroutine
       end interface
       interface acc_pcopyin
         procedure wf1_acc_copyin
@@ -148,16 +170,18 @@
       interface acc_present_or_copyin
         procedure wf1_acc_copyin
       end interface
-      interface acc_copyin_async
-        procedure wf1_acc_copyin_q
-        procedure wf1_acc_copyin_nq
-      end interface
 
-      procedure(wf1_acc_data) :: wf1_acc_create
-      procedure(wf1_acc_data_q) :: wf1_acc_create_q
-      procedure(wf1_acc_data_nq) :: wf1_acc_create_nq
       interface acc_create
-        procedure wf1_acc_create
+        subroutine wf1_acc_create(a, len)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..)
+        end subroutine
+      end interface
+      interface acc_create_async
+        subroutine wf1_acc_create_async(a, len, async)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..), async(..)
+        end subroutine
       end interface
       interface acc_pcreate
         procedure wf1_acc_create
@@ -165,75 +189,83 @@
       interface acc_present_or_create
         procedure wf1_acc_create
       end interface
-      interface acc_create_async
-        procedure wf1_acc_create_q
-        procedure wf1_acc_create_nq
-      end interface
 
-      procedure(wf1_acc_data) :: wf1_acc_copyout
-      procedure(wf1_acc_data_q) :: wf1_acc_copyout_q
-      procedure(wf1_acc_data_nq) :: wf1_acc_copyout_nq
       interface acc_copyout
-        procedure wf1_acc_copyout
+        subroutine wf1_acc_copyout(a, len)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..)
+        end subroutine
       end interface
       interface acc_copyout_async
-        procedure wf1_acc_copyout_q
-        procedure wf1_acc_copyout_nq
+        subroutine wf1_acc_copyout_async(a, len, async)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..), async(..)
+        end subroutine
       end interface
 
-      procedure(wf1_acc_data) :: wf1_acc_copyout_finalize
-      procedure(wf1_acc_data_q) :: wf1_acc_copyout_finalize_q
-      procedure(wf1_acc_data_nq) :: wf1_acc_copyout_finalize_nq
       interface acc_copyout_finalize
-        procedure wf1_acc_copyout_finalize
+        subroutine wf1_acc_copyout_finalize(a, len)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..)
+        end subroutine
       end interface
       interface acc_copyout_finalize_async
-        procedure wf1_acc_copyout_finalize_q
-        procedure wf1_acc_copyout_finalize_nq
+        subroutine wf1_acc_copyout_finalize_async(a, len, async)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..), async(..)
+        end subroutine
       end interface
 
-      procedure(wf1_acc_data) :: wf1_acc_delete
-      procedure(wf1_acc_data_q) :: wf1_acc_delete_q
-      procedure(wf1_acc_data_nq) :: wf1_acc_delete_nq
       interface acc_delete
-        procedure wf1_acc_delete
+        subroutine wf1_acc_delete(a, len)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..)
+        end subroutine
       end interface
       interface acc_delete_async
-        procedure wf1_acc_delete_q
-        procedure wf1_acc_delete_nq
+        subroutine wf1_acc_delete_async(a, len, async)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..), async(..)
+        end subroutine
       end interface
 
-      procedure(wf1_acc_data) :: wf1_acc_delete_finalize
-      procedure(wf1_acc_data_q) :: wf1_acc_delete_finalize_q
-      procedure(wf1_acc_data_nq) :: wf1_acc_delete_finalize_nq
       interface acc_delete_finalize
-        procedure wf1_acc_delete_finalize
+        subroutine wf1_acc_delete_finalize(a, len)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..)
+        end subroutine
       end interface
       interface acc_delete_finalize_async
-        procedure wf1_acc_delete_finalize_q
-        procedure wf1_acc_delete_finalize_nq
+        subroutine wf1_acc_delete_finalize_async(a, len, async)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..), async(..)
+        end subroutine
       end interface
 
-      procedure(wf1_acc_data) :: wf1_acc_update_device
-      procedure(wf1_acc_data_q) :: wf1_acc_update_device_q
-      procedure(wf1_acc_data_nq) :: wf1_acc_update_device_nq
       interface acc_update_device
-        procedure wf1_acc_update_device
+        subroutine wf1_acc_update_device(a, len)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..)
+        end subroutine
       end interface
       interface acc_update_device_async
-        procedure wf1_acc_update_device_q
-        procedure wf1_acc_update_device_nq
+        subroutine wf1_acc_update_device_async(a, len, async)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..), async(..)
+        end subroutine
       end interface
 
-      procedure(wf1_acc_data) :: wf1_acc_update_self
-      procedure(wf1_acc_data_q) :: wf1_acc_update_self_q
-      procedure(wf1_acc_data_nq) :: wf1_acc_update_self_nq
       interface acc_update_self
-        procedure wf1_acc_update_self
+        subroutine wf1_acc_update_self(a, len)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..)
+        end subroutine
       end interface
       interface acc_update_self_async
-        procedure wf1_acc_update_self_q
-        procedure wf1_acc_update_self_nq
+        subroutine wf1_acc_update_self_async(a, len, async)
+          type(*), target :: a(..)
+          type(*), intent(in), optional :: len(..), async(..)
+        end subroutine
       end interface
 
       interface acc_is_present
@@ -295,5 +327,29 @@
           use, intrinsic :: iso_c_binding, only: c_ptr
           type(c_ptr), value :: dest, src
           integer(8), value :: bytes
+        end subroutine
+        subroutine acc_memcpy_to_device_async(dest, src, bytes, async)
+          use, intrinsic :: iso_c_binding, only: c_ptr
+          type(c_ptr), value :: dest
+          type(*), intent(in) :: src(..), bytes(..), async(..)
+        end subroutine
+        subroutine acc_memcpy_from_device_async(dest, src, bytes, async)
+          use, intrinsic :: iso_c_binding, only: c_ptr
+          type(*), target :: dest(..)
+          type(c_ptr), value :: src
+          type(*), intent(in) :: bytes(..), async(..)
+        end subroutine
+        subroutine acc_memcpy_device_async(dest, src, bytes, async)
+          use, intrinsic :: iso_c_binding, only: c_ptr
+          type(c_ptr), value :: dest, src
+          type(*), intent(in) :: bytes(..), async(..)
+        end subroutine
+        subroutine acc_memcpy_d2d(dest, src, bytes, to, from)
+          type(*), target :: dest(..), src(..)
+          type(*), intent(in) :: bytes(..), to(..), from(..)
+        end subroutine
+        subroutine acc_memcpy_d2d_async(dest, src, bytes, to, from, q)
+          type(*), target :: dest(..), src(..)
+          type(*), intent(in) :: bytes(..), to(..), from(..), q(..)
         end subroutine
       end interface
