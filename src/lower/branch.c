@@ -82,6 +82,9 @@ static IrExpr *matches_case(Lowering *self, const Value *selector, const Arm *ar
 void lower_select_case(Lowering *self, const Stmt *stmt)
 {
     Value selector = lower_value(self, resolve_expr(self->scope, stmt->value));
+    const TypeCategory category = selector.type.category;
+    if (selector.rank || (category != TYPE_INTEGER && category != TYPE_LOGICAL && category != TYPE_CHARACTER))
+        refuse(self, "select case needs a scalar integer, logical or string");
     if (type_is_simple(selector.type))
         selector = value_computed(selector.type, value_read(self, &selector));
     selector = value_keep(self, selector);

@@ -87,6 +87,14 @@ static Value take_result(Lowering *self, const Symbol *result, const Variable *v
     return value;
 }
 
+Name callee_symbol(Lowering *self, Symbol *procedure)
+{
+    Name symbol = symbol_linker_name(symbol_complete(procedure));
+    if (!symbol)
+        refuse(self, "'%s' is not a procedure that can be called", procedure->name);
+    return symbol;
+}
+
 static void check_callable(Lowering *self, const Call *call)
 {
     const Symbol *callee = call->procedure;
@@ -142,7 +150,7 @@ static Value call_procedure(Lowering *self, const Term *term)
     if (call->kind == CALL_DISPATCH) {
         dispatch_call(self, call, object.base ? object : lower_value(self, call->target), statement);
     } else {
-        statement.callee = symbol_linker_name(call->procedure);
+        statement.callee = callee_symbol(self, call->procedure);
         ir_emit(&self->out, statement);
     }
     emit_block(self, &arguments.copy_back);

@@ -138,7 +138,7 @@ static void apply_default(Lowering *self, IrCapture *capture, const Symbol *symb
         capture->sharing = IR_SHARED;
 }
 
-static void decide_sharing(Lowering *self, IrCapture *capture, const Symbol *symbol)
+static void decide_sharing(Lowering *self, IrCapture *capture, Symbol *symbol)
 {
     const unsigned listing = listing_of(self, capture->name);
     const bool is_c_pointer = symbol->type.category == TYPE_DERIVED && derived_is_c_address(symbol->type.derived);

@@ -128,6 +128,8 @@ static void construct_component(Lowering *self, const Value *object, const Symbo
         return;
     const Variable part = component_of(self, object, component);
     if (!argument || argument->kind == TERM_NULL) {
+        if (!part.descriptor)
+            refuse(self, "the component '%s' cannot be null", component->name);
         pointer_nullify(self, part.descriptor);
         return;
     }

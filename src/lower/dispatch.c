@@ -1,5 +1,7 @@
 #include "lower/dispatch.h"
 
+#include "lower/call.h"
+
 typedef struct Family {
     Lowering *lowering;
     Derived *ancestor;
@@ -86,7 +88,7 @@ void dispatch_call(Lowering *self, const Call *call, Value object, IrStmt statem
     const Family family = family_of(self, declared);
     IrBlock *outside = self->out.block;
     VEC_EACH (member, &family.members) {
-        statement.callee = symbol_linker_name(symbol_complete(derived_find_binding(*member, call->binding)->procedure));
+        statement.callee = callee_symbol(self, derived_find_binding(*member, call->binding)->procedure);
         IrStmt *test = member == &VEC_LAST(&family.members) ? NULL : ir_if(&self->out, has_tag_of(self, tag, *member));
         if (test)
             emit_into(self, &test->body);

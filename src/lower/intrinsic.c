@@ -100,6 +100,8 @@ void insert_dimension(Lowering *self, IrExpr **result, IrExpr *const *list, int 
 
 static Value lower_merge(Lowering *self, const Term *term)
 {
+    if (!type_same(argument_of(term, 0)->type, argument_of(term, 1)->type))
+        refuse(self, "the first two arguments of 'merge' must have the same type and kind");
     IrExpr *mask = lower_number(self, argument_of(term, 2));
     if (type_is_simple(term->type))
         return value_computed(term->type, lower_choice(self, mask, argument_of(term, 0), argument_of(term, 1)));

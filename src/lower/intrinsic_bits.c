@@ -154,6 +154,8 @@ void lower_mvbits(Lowering *self, const Term *term)
     IrExpr *count = count_argument(self, term, 2), *to_position = count_argument(self, term, 4);
     designator_note_change(self, argument_of(term, 3));
     const Value to = lower_value(self, argument_of(term, 3));
+    if (!type_same(to.type, argument_of(term, 0)->type))
+        refuse(self, "the arguments 'from' and 'to' of 'mvbits' must have the same kind");
     IrExpr *moved = shift(self, "shiftl", shift(self, "shiftr", from, from_position), to_position);
     IrExpr *mask = shift(self, "shiftl", low_bits(self, from->type, count), to_position);
     value_write(self, &to, blend_bits(self, moved, value_read(self, &to), mask));

@@ -68,7 +68,7 @@ static void copy_default_boundary(Lowering *self, const Value *place)
 static Value shifted_element(Lowering *self, const Operand *operand, IrExpr *const *indices)
 {
     const Operand *array = operand->sources[0], *boundary = operand->sources[2];
-    IrExpr *dimension = operand->dimension, *rest[MAX_RANK], *moved[MAX_RANK];
+    IrExpr *dimension = operand->dimension, *rest[MAX_RANK] = {0}, *moved[MAX_RANK] = {0};
     drop_dimension(self, rest, indices, operand->rank, dimension);
     IrExpr *extent = pick_dimension(self, array->extents, operand->rank, dimension);
     IrExpr *shift = widen(self, operand_read(self, operand->sources[1], rest));
@@ -108,6 +108,8 @@ const Operand *prepare_shift(Lowering *self, const Term *term)
 // The elements in order, as a vector: in place if they are contiguous, else in a temporary.
 static Value flatten(Lowering *self, const Operand *operand)
 {
+    if (!operand->rank)
+        refuse(self, "the source and padding of 'reshape' must be arrays");
     Value flat = operand->stored.base && operand->stored.is_contiguous ? operand->stored : operand_store(self, operand);
     IrExpr *count = keep(self, value_count(self, &flat));
     value_reshape(self, &flat, 1)->extents[0] = count;

@@ -101,10 +101,12 @@ static void scan_unit(Scan *scan, const Unit *unit)
         scan_unit(scan, *inner);
 }
 
-bool liveness_is_dead_after(Lowering *self, const Symbol *variable, const Stmt *loop)
+bool liveness_is_dead_after(Lowering *self, Symbol *variable, const Stmt *loop)
 {
     if (!variable->owner || variable->module || variable->is_dummy || variable->is_result || variable->is_in_common ||
         variable->is_target || variable->is_volatile || variable->selector || variable->owner->kind != SCOPE_UNIT)
+        return false;
+    if (symbol_value(variable)) // the loop may carry it from one run to the next
         return false;
     const Unit *unit = variable->owner->unit;
     Map *exposures = map_get(&self->file->exposures, unit);

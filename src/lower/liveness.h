@@ -4,4 +4,4 @@
 #include "lower/context.h"
 
 // Whether nothing outside an outermost `do concurrent` can read a value that it leaves in the variable.
-bool liveness_is_dead_after(Lowering *self, const Symbol *variable, const Stmt *loop);
+bool liveness_is_dead_after(Lowering *self, Symbol *variable, const Stmt *loop);

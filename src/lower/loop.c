@@ -26,8 +26,8 @@ typedef struct LoopNest {
 static IrExpr *evaluate_bound(Lowering *self, const Symbol *variable, const Expr *bound)
 {
     IrExpr *value = lower_number(self, resolve_convert(self->scope, resolve_expr(self->scope, bound), variable->type));
-    if (!ir_type_is_integer(value->type))
-        refuse(self, "a loop needs an integer variable and bounds in device code");
+    if (!ir_type_is_integer(value->type) || variable->rank)
+        refuse(self, "a loop needs a scalar integer variable in device code");
     return ir_type_bytes(value->type) < ir_type_bytes(IR_I32) ? ir_convert(self->ir, IR_I32, value) : value;
 }
 

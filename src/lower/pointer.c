@@ -134,6 +134,8 @@ void lower_pointer_assignment(Lowering *self, const Stmt *stmt)
     }
     Value target = lower_target(self, source);
     const Ref *bounds = designator_last_subscripts(pointer);
+    if (bounds && (!target.rank || (!bounds->subscripts[0].upper && target.rank != bounds->subscript_count)))
+        refuse(self, "'%s' cannot point to a target of this rank", descriptor->name);
     if (bounds && pointer_apply_bounds(self, &target, bounds))
         for (int d = 1; d < target.rank; d++)
             target.shape->strides[d] = multiply(self, target.shape->strides[d - 1], target.shape->extents[d - 1]);
@@ -172,6 +174,8 @@ void lower_c_f_pointer(Lowering *self, const Term *call)
 IrExpr *lower_associated(Lowering *self, const Term *pointer, const Term *target)
 {
     const Value left = lower_value(self, pointer);
+    if (!left.base)
+        refuse(self, "the first argument of 'associated' must be a pointer");
     IrExpr *holds = against_zero(self, IR_NOT_EQUAL, left.base);
     if (!target)
         return holds;

@@ -76,7 +76,9 @@ static void lower_job(Lowering *self, void *context)
     self->out.location = unit->begin.where;
     self->scope = scope_of_unit(self->file->resolver, unit);
     Symbol *symbol = scope_procedure(self->scope);
-    const Procedure *interface = symbol->procedure;
+    const Procedure *interface = symbol ? symbol->procedure : NULL;
+    if (!interface || !symbol_linker_name(symbol))
+        refuse(self, "'%s' is declared twice", unit->name);
     const IrProcedure heading = {.symbol = symbol_linker_name(symbol),
                                  .name = symbol->name,
                                  .location = unit->begin.where,

@@ -184,6 +184,8 @@ Value value_element(Lowering *self, const Value *array, IrExpr *const *indices)
 {
     Value element = *array;
     for (int d = 0; d < array->rank; d++) {
+        if (!indices || !indices[d])
+            refuse(self, "the ranks of these arrays do not agree");
         IrExpr *index = indices[d], *vector = array->shape->vectors[d];
         if (vector)
             index = ir_load(self->ir, IR_I64, ir_index(self->ir, vector, index, i64(self, ir_type_bytes(IR_I64))));
