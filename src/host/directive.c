@@ -206,7 +206,7 @@ void launch_region(Rewriter *rewriter, const void *subject)
         CapturedVariable capture = region->captures.items[i];
         (capture.is_type_tag ? push_type_tag : push_variable)(rewriter, (Variable){capture.symbol, capture.spelling});
         const IrCapture *in_kernel = &region->region->captures.items[i];
-        if (!in_kernel->scalar && in_kernel->sharing == IR_FIRSTPRIVATE && !capture.symbol->is_pointer)
+        if (!in_kernel->scalar && in_kernel->sharing == IR_FIRSTPRIVATE)
             emit(rewriter, "call warpfort_snapshot()");
     }
     const char *launcher = fresh_name(rewriter, "region");

@@ -151,6 +151,8 @@ static void decide_sharing(Lowering *self, IrCapture *capture, Symbol *symbol)
         capture->sharing = self->region->own.count ? IR_IMPLICIT : IR_IMPLICIT_COPY;
     if (!listing)
         apply_default(self, capture, symbol);
+    if (symbol->is_pointer) // only its association can be firstprivate, and what is captured is its target
+        capture->sharing = IR_SHARED;
     if (capture->sharing == IR_IMPLICIT_COPY)
         capture->is_dead_after = liveness_is_dead_after(self, symbol, self->region->lowered->construct);
 }

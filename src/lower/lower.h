@@ -16,8 +16,8 @@ typedef struct LowerOptions {
 } LowerOptions;
 
 // A whole variable of the host, which may be optional, unallocated, a pointer, of assumed size or an associate name.
-// Of a pointer or allocatable, the view is that of its target. Memory that is IR_FIRSTPRIVATE, other than a pointer's
-// target, is to be passed as a copy.
+// Of a pointer or allocatable, the view is that of its target. Memory that is IR_FIRSTPRIVATE is to be passed as a
+// copy.
 typedef struct CapturedVariable {
     Symbol *symbol;
     Name spelling; // its name where the region stands

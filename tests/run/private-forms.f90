@@ -38,6 +38,13 @@ program main
   end do
   if (any(a(2,:) /= [(i, i = 1, n)]) .or. any(r /= [(mod(i, 4), i = 1, n)])) error stop 1
 
+  column => a(1,:)
+  !$omp target teams distribute parallel do firstprivate(column) map(tofrom: a)
+  do i = 1, n
+    column(i) = -i
+  end do
+  if (any(a(1,:) /= -a(2,:))) error stop 7
+
   bins = 1
   !$omp target teams distribute parallel do reduction(+:bins(2:5))
   do i = 1, n
