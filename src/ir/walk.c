@@ -172,6 +172,14 @@ IrVarSet ir_declared_vars(IrContext *ir, const IrBlock *block)
     return set;
 }
 
+void ir_add_statics(IrContext *ir, const IrBlock *block, IrVarSet *statics)
+{
+    const IrExprVec nodes = ir_nodes(ir, block);
+    VEC_EACH (node, &nodes)
+        if ((*node)->op == IR_ADDRESS && ((*node)->var->kind == IR_GLOBAL || (*node)->var->kind == IR_SAVED))
+            ir_set_add(ir, statics, (*node)->var);
+}
+
 IrExpr *ir_rewrite(IrContext *ir, IrExpr *expr, IrRewrite *rewrite, void *context)
 {
     IrExpr node = *expr;

@@ -38,6 +38,8 @@ bool ir_mentions_any(const IrExpr *expr, const IrVarSet *set);
 IrVarSet ir_changed_vars(IrContext *ir, const IrBlock *block);
 // All whose life starts in the block.
 IrVarSet ir_declared_vars(IrContext *ir, const IrBlock *block);
+// Adds the globals and saved variables that the block names.
+void ir_add_statics(IrContext *ir, const IrBlock *block, IrVarSet *statics);
 
 // Gets each node after its operands were rewritten, and returns it or its replacement.
 typedef IrExpr *IrRewrite(IrExpr *expr, void *context);

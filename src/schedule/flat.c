@@ -10,7 +10,7 @@ enum {
     GRID_MAX_X = INT32_MAX - 1024,
     GRID_MAX_Y_OR_Z = 65535,
     // Rows share work until a thread's code has about this many nodes, past which it runs short of registers.
-    ROWS_MAX_NODES = 1400,
+    ROWS_MAX_NODES = 1000,
     ROWS_MAX = 4,
 };
 

@@ -6,4 +6,4 @@
 #include "schedule/nest.h"
 
 // Appends to the host's program. The launcher's scalars among `outputs` get the values that the nest leaves in them.
-void schedule_nest(Schedule *schedule, const IrBuilder *host, const Nest *nest, const IrVarVec *outputs);
+void schedule_nest(Schedule *schedule, const IrBuilder *host, const Nest *original, const IrVarVec *outputs);

@@ -14,7 +14,8 @@ from generate import generate
 
 REGIONS_A_PROGRAM = 6
 FLAGS = ["-O2", "-Mnofma", "-acc", "-mp=gpu", "-stdpar=gpu", "-gpu=mem:separate,emulate"]
-ORACLE = [os.environ.get("GFORTRAN", "gfortran"), "-O0", "-ffp-contract=off", "-fcheck=bounds", "-ffree-line-length-none"]
+ORACLE = [os.environ.get("GFORTRAN", "gfortran"), "-O0", "-ffp-contract=off", "-fcheck=bounds",
+          "-ffree-line-length-none"]
 
 
 def output_of(command: list[str], folder: Path, **env: str) -> str:

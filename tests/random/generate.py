@@ -70,7 +70,8 @@ class Layers:
         for name in rng.choices(names, k=rng.randint(1, 5)):
             di, dj = (0, 0) if name == target else (rng.randint(-1, 1), rng.randint(-1, 1))
             defined = self.written.get(name, (0, 0, 0, 0))
-            needed = [max(old, edge - step) for old, edge, step in zip(margins, defined, (di, -di, dj, -dj))]
+            steps = (di, -di, dj, -dj)
+            needed = [max(old, edge - step) for old, edge, step in zip(margins, defined, steps, strict=True)]
             if max(needed) <= WIDEST_MARGIN:
                 margins = needed
                 reads.append((name, di, dj))
@@ -118,8 +119,9 @@ class Layers:
             name = source.callee_name()
             planes = sorted({target, *(read[0] for read in reads)} - {"m"})
             shapes = [f"{plane}({source.pick(':,:', 'g%ni,g%nj', 'g%ni,*')})" for plane in planes]
-            source.callees += [f"subroutine {name}(g, s, {', '.join(planes)})", "!$acc routine vector", "type(grid) :: g",
-                               f"real(8) :: s, t, {', '.join(shapes)}", "integer :: i, j", *lines, "end subroutine"]
+            source.callees += [f"subroutine {name}(g, s, {', '.join(planes)})", "!$acc routine vector",
+                               "type(grid) :: g", f"real(8) :: s, t, {', '.join(shapes)}", "integer :: i, j", *lines,
+                               "end subroutine"]
             lines = [f"call {name}(g, s, {', '.join(p if p[0] == 'p' else f'{p}(:,:,k)' for p in planes)})"]
         if (target in self.written or target[0] != "p") and source.chance(0.15):
             return ["if (mod(k, 2) == 1) then", *lines, "end if"]
@@ -179,8 +181,10 @@ def point_statements(source: Source, depth: int, leaf: Callable[[], str]) -> Lin
         lambda: [f"{source.pick('m = n', 'n = m', 'm = 2', 'n = i')}"],
         lambda: [f"t = {real()}"],
         lambda: [f"v({slot()}) = {real()}"],
-        lambda: [source.pick("v = v(3:1:-1)", "v(2:3) = v(1:2)", "v = 0.5d0*v + t", "t = v(1) + maxval(v)", "v = turn(v)")],
-        lambda: [source.pick("call swap(m, n)", "call step(m, t)", "call step(n, v(2), m + 1)", "m = depth_of(mod(abs(n), 5))")],
+        lambda: [source.pick("v = v(3:1:-1)", "v(2:3) = v(1:2)", "v = 0.5d0*v + t", "t = v(1) + maxval(v)",
+                             "v = turn(v)")],
+        lambda: [source.pick("call swap(m, n)", "call step(m, t)", "call step(n, v(2), m + 1)",
+                             "m = depth_of(mod(abs(n), 5))")],
     ]
     nested: list[Callable[[], Lines]] = [
         lambda: [f"if ({integer()} > {integer()}) then", *inner(), "else", *inner(), "end if"],
@@ -188,7 +192,8 @@ def point_statements(source: Source, depth: int, leaf: Callable[[], str]) -> Lin
                  f"if (mod(m + {counter}, 3) == 0) {source.pick('cycle', 'exit')} {name}", *inner(), f"end do {name}",
                  f"n = mod(n + {counter}, 13)"],
         lambda: [f"if (m < {integer()}) goto {label}", *inner(), f"{label} continue"],
-        lambda: [f"{counter} = 0", f"{label} {counter} = {counter} + 1", *inner(), f"if ({counter} < mod(i, 3)) goto {label}"],
+        lambda: [f"{counter} = 0", f"{label} {counter} = {counter} + 1", *inner(),
+                 f"if ({counter} < mod(i, 3)) goto {label}"],
     ]
     choices = simple + (nested if depth else [])
     makers = source.random.choices(choices, k=source.random.randint(1, 3))
@@ -202,7 +207,8 @@ def points(source: Source) -> Lines:
     """A perfect nest in any order and with any steps."""
     def leaf() -> str:
         di, dj = source.random.randint(-1, 1), source.random.randint(-1, 1)
-        return source.pick(f"a({shifted('i', di)},{shifted('j', dj)},k)", f"b(i,{shifted('j', dj)},k)", "g%m(i,j)", "u(i,j,k)")
+        return source.pick(f"a({shifted('i', di)},{shifted('j', dj)},k)", f"b(i,{shifted('j', dj)},k)", "g%m(i,j)",
+                           "u(i,j,k)")
 
     ranges = [f"i = {source.pick('2, ni-1', '2, ni-1', 'ni-1, 2, -1', '3, ni-1, 2')}",
               f"j = {source.pick('2, nj-1', '2, g%nj-1', 'nj-1, 3, -3')}", "k = 1, nk"]
@@ -247,10 +253,12 @@ def kernels(source: Source) -> Lines:
     """Loops with any dependences, which the compiler must find."""
     def element(names: str) -> str:
         i = source.pick("i", "i", "i", "i", "i-1", "i+1", "ni+1-i", "2", "1+i/2")
-        return f"{source.random.choice(names)}({i},{source.pick('j', 'j', 'j', 'j-1', 'j+1', '3')},{source.pick('k', 'k', 'k', '1')})"
+        j, k = source.pick("j", "j", "j", "j-1", "j+1", "3"), source.pick("k", "k", "k", "1")
+        return f"{source.random.choice(names)}({i},{j},{k})"
 
     def section(names: str) -> str:
-        return f"{source.random.choice(names)}({source.pick('2:ni-1', '1:ni-2', 'ni:3:-1')},{source.pick('2:nj', '1:nj-1')},:)"
+        rows, columns = source.pick("2:ni-1", "1:ni-2", "ni:3:-1"), source.pick("2:nj", "1:nj-1")
+        return f"{source.random.choice(names)}({rows},{columns},:)"
 
     def nest() -> Lines:
         def value() -> str:

@@ -1,0 +1,125 @@
+// The memory that a launcher asks the runtime for.
+#include "print/launcher.h"
+
+#include <inttypes.h>
+
+const char *launcher_range(Printer *printer, const Root *root)
+{
+    const char *base = printer_name(printer, root->base);
+    if (root->kind == ROOT_CELL)
+        return printer_format(printer, "{%s, %s + %" PRId64 "}", base, base, ir_type_bytes(root->var->type));
+    return printer_format(printer, root->kind == ROOT_RESERVED ? "array_%s.range" : "range_%s", base);
+}
+
+const char *launcher_view(const Printer *printer, const IrCapture *capture)
+{
+    return printer_format(printer, "call->captures[%td]", capture - printer->schedule->region->captures.items);
+}
+
+const char *launcher_label(const Printer *printer, Name name)
+{
+    return printer_string(printer, name ? name : "a temporary");
+}
+
+// Prints the tables of a reach's children, and returns the two fields that refer to them.
+static const char *print_reaches(Printer *printer, const Reach *parent)
+{
+    if (!parent->children.count)
+        return "0, 0";
+    const char *rows = "";
+    VEC_EACH (each, &parent->children) {
+        const Reach *reach = *each;
+        rows =
+            printer_format(printer, "%s{%s, %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %s, %s}, ",
+                           rows, launcher_label(printer, reach->descriptor->name), reach->offset, reach->repeat,
+                           reach->step, reach->descriptor->integer, reach->descriptor->bytes,
+                           reach->writes ? "WF_READS | WF_WRITES" : "WF_READS", print_reaches(printer, reach));
+    }
+    const unsigned number = ++printer->name_count;
+    printer_line(printer, "static const WfReach reaches%u[] = {%s};", number, rows);
+    return printer_format(printer, "%zu, reaches%u", parent->children.count, number);
+}
+
+static const char *access_flags(const Printer *printer, const Use *use)
+{
+    const Root *root = use->root;
+    const char *extra = "";
+    if (root->kind == ROOT_CELL && !root->is_contended)
+        extra = " | WF_SPARSE";
+    else if (root->kind == ROOT_RESERVED)
+        extra = " | WF_TEMPORARY";
+    else if (root->kind == ROOT_STATIC && root->var->kind == IR_SAVED)
+        extra = " | WF_PERMANENT";
+    else if (root->capture && root->capture->must_be_present)
+        extra = " | WF_MUST_BE_PRESENT";
+    return printer_format(printer, "WF_READS%s%s", use->writes ? " | WF_WRITES" : "", extra);
+}
+
+static const char *element_bytes_of(const Printer *printer, const Use *use)
+{
+    const Root *root = use->root;
+    if (!use->element_bytes && root->capture)
+        return printer_format(printer, "%s.element_bytes", launcher_view(printer, root->capture));
+    const int64_t own = root->descriptor ? root->descriptor->bytes : root->var ? root->var->bytes : 0;
+    return printer_format(printer, "%" PRId64, use->element_bytes ? use->element_bytes : own);
+}
+
+void launcher_print_uses(Printer *printer, const char *array, const UseVec *uses)
+{
+    if (!uses->count)
+        return;
+    const char **reaches = ARENA_ARRAY(&printer->schedule->ir->scratch, const char *, uses->count);
+    for (size_t i = 0; i < uses->count; i++)
+        reaches[i] = print_reaches(printer, &uses->items[i].reach);
+    printer_line(printer, "WfUse %s[] = {", array);
+    for (size_t i = 0; i < uses->count; i++) {
+        const Use *use = &uses->items[i];
+        const char *base = printer_name(printer, use->root->base), *range = launcher_range(printer, use->root);
+        const char *touched = use->first_byte ? printer_format(printer, "wf_touched(%s, %s, %s, %s)", range, base,
+                                                               printer_expr(printer, use->first_byte),
+                                                               printer_expr(printer, use->end_byte))
+                                              : range;
+        printer_line(printer, "{%s, %s, %s, %s, %s, %s, %s, 0, 0},", launcher_label(printer, use->root->name), base,
+                     range, touched, access_flags(printer, use), element_bytes_of(printer, use), reaches[i]);
+    }
+    printer_line(printer, "};");
+    printer_line(printer, "wf_use(call, %s, %zu);", array, uses->count);
+}
+
+void launcher_print_release(Printer *printer, const char *array, const UseVec *uses)
+{
+    if (uses->count)
+        printer_line(printer, "wf_release(call, %s, %zu);", array, uses->count);
+}
+
+static Use *find_use(const UseVec *uses, const Root *root)
+{
+    VEC_EACH (use, uses)
+        if (use->root == root)
+            return use;
+    return NULL;
+}
+
+UseVec launcher_region_uses(const Schedule *schedule)
+{
+    UseVec uses = {0};
+    VEC_EACH (launch, &schedule->launches)
+        VEC_EACH (use, &(*launch)->uses) {
+            const Root *root = use->root;
+            if (!schedule->launches_repeatedly || root->kind == ROOT_CELL || root->kind == ROOT_RESERVED ||
+                (root->capture && root->capture->is_assumed_size))
+                continue;
+            if (!find_use(&uses, root))
+                VEC_PUSH(&schedule->ir->scratch, &uses, (Use){.root = root});
+            find_use(&uses, root)->writes |= use->writes;
+        }
+    const IrBlock statements = ir_statements(schedule->ir, &schedule->host);
+    VEC_EACH (statement, &statements) {
+        Use *stored = (*statement)->kind == IR_STORE
+                          ? find_use(&uses, roots_find(&schedule->roots, address_base((*statement)->address)))
+                          : NULL;
+        if (stored)
+            stored->writes = true;
+    }
+    return uses;
+}
