@@ -49,7 +49,7 @@ static bool are_independent(const LoopFacts *facts, const Access *a, const Path 
 
 static bool must_stay_in_order(const IrStmt *statement)
 {
-    return statement->kind == IR_CALL || statement->kind == IR_PRINT || statement->kind == IR_STOP;
+    return statement->kind == IR_CALL || statement->kind == IR_PRINT || statement->kind == IR_STOP || statement->kind == IR_FENCE;
 }
 
 // The accesses to memory that iterations share, each address once.
@@ -103,5 +103,72 @@ const char *dependence_obstacle(const Memory *memory, const IrStmt *loop)
                                 access_name(write));
         }
     }
+    return NULL;
+}
+
+// Whether the branch picks out one iteration, as `if (k == 1)` does.
+static bool tests_for_one_iteration(const IrExpr *condition, const IrVarSet *per_iteration)
+{
+    if (condition->op == IR_AND)
+        return tests_for_one_iteration(condition->operands[0], per_iteration) ||
+               tests_for_one_iteration(condition->operands[1], per_iteration);
+    if (condition->op != IR_EQUAL)
+        return false;
+    for (int side = 0; side < 2; side++) {
+        const IrExpr *own = condition->operands[side];
+        own = own->op == IR_CONVERT ? own->operands[0] : own;
+        if (own->op == IR_READ && ir_set_has(per_iteration, own->var) &&
+            !ir_mentions_any(condition->operands[!side], per_iteration))
+            return true;
+    }
+    return false;
+}
+
+typedef struct Workspace {
+    IrContext *ir;
+    IrVarSet indices;       // the loop's own
+    IrVarSet per_iteration; // all that may differ between iterations
+    Map common_stores;      // the statements that every iteration may aim at the same elements
+} Workspace;
+
+static void find_common_stores(Workspace *workspace, const IrBlock *block)
+{
+    const IrVarSet *per_iteration = &workspace->per_iteration;
+    VEC_EACH (each, block) {
+        const IrStmt *statement = *each;
+        if (statement->kind == IR_LOOP && ir_mentions_any(statement->lower, per_iteration) &&
+            ir_mentions_any(statement->upper, per_iteration))
+            ir_set_add(workspace->ir, &workspace->per_iteration, statement->var);
+        if ((statement->kind == IR_STORE || statement->kind == IR_COPY) &&
+            !ir_mentions_any(statement->address, per_iteration) && !ir_has_op(statement->address, IR_INQUIRY))
+            map_put(&workspace->ir->scratch, &workspace->common_stores, statement, statement);
+        if (statement->kind != IR_IF || !tests_for_one_iteration(statement->value, &workspace->indices))
+            find_common_stores(workspace, &statement->body);
+        find_common_stores(workspace, &statement->otherwise);
+    }
+}
+
+const char *dependence_shared_workspace(const Memory *memory, const IrStmt *loop, const IrVarSet *accumulators)
+{
+    IrContext *ir = memory->ir;
+    Workspace workspace = {.ir = ir};
+    ir_set_add(ir, &workspace.indices, loop->var);
+    ir_set_add(ir, &workspace.per_iteration, loop->var);
+    const IrBlock statements = ir_statements(ir, &loop->body);
+    VEC_EACH (statement, &statements)
+        if ((*statement)->var && (*statement)->kind != IR_LOOP)
+            ir_set_add(ir, &workspace.per_iteration, (*statement)->var);
+    find_common_stores(&workspace, &loop->body);
+    if (!workspace.common_stores.count)
+        return NULL;
+    const AccessVec accesses = shared_accesses(&(LoopFacts){.memory = memory}, loop);
+    VEC_EACH (write, &accesses)
+        if (write->writes && map_get(&workspace.common_stores, write->statement) &&
+            !ir_mentions_any(write->base, accumulators))
+            VEC_EACH (read, &accesses)
+                if (read->reads && read->base == write->base &&
+                    !ir_mentions_any(read->address, &workspace.per_iteration) &&
+                    memory_may_overlap(memory, write, read))
+                    return access_name(write);
     return NULL;
 }

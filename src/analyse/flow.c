@@ -35,7 +35,7 @@ static bool trace_loop(Tracer *tracer, const IrStmt *loop, bool is_there)
     const bool comes_round = trace_block(tracer, &loop->body, is_there);
     if (comes_round && !is_there)
         tracer->has_grown |= arrive(tracer, loop);
-    return loop->kind == IR_LOOP && (is_there || comes_round);
+    return loop->kind != IR_REPEAT && (is_there || comes_round);
 }
 
 static bool trace_statement(Tracer *tracer, IrStmt *statement, bool is_there)
@@ -50,6 +50,7 @@ static bool trace_statement(Tracer *tracer, IrStmt *statement, bool is_there)
     }
     case IR_LOOP:
     case IR_REPEAT:
+    case IR_THREADS: // one thread may read what another left, as an iteration may
         return trace_loop(tracer, statement, is_there);
     case IR_BLOCK:
     case IR_LABEL:

@@ -103,10 +103,11 @@ static const char *settle_scalar(const LoopAnalysis *analysis, IrStmt *loop, con
     if (!is_live)
         ir_set_add(ir, privates, var);
     if (loop->mode != IR_AUTO) {
-        if (!flow.is_read || !is_live || !depends_on_itself(ir, loop, var))
+        const bool is_guarded = ir_has_statement(&loop->body, statement_is_fence); // as in a critical section
+        if (!flow.is_read || !(is_guarded || (is_live && depends_on_itself(ir, loop, var))))
             return NULL;
         diag_warning(analysis->diagnostics, loop->location,
-                     "this loop runs on one thread: it passes '%s' from one iteration to the next, and not as a "
+                     "this loop runs in order: it passes '%s' from one iteration to the next, and not as a "
                      "reduction",
                      name_of_scalar(var));
     }
@@ -115,6 +116,24 @@ static const char *settle_scalar(const LoopAnalysis *analysis, IrStmt *loop, con
     if (is_live && flow.reaches_end)
         return arena_format(&ir->scratch, "only some iterations set %s, which is read afterwards", name_of_scalar(var));
     return NULL;
+}
+
+// `do concurrent` allows a workspace that each iteration defines before it reads, and the other models' users forget
+// `private`. Either way, running in order gives the right answer.
+static const char *check_workspace(const Classifier *classifier, const IrStmt *loop, const Enclosing *enclosing)
+{
+    const LoopAnalysis *analysis = classifier->analysis;
+    IrVarSet accumulators = {0};
+    for (; enclosing; enclosing = enclosing->outer)
+        VEC_EACH (reduction, &enclosing->loop->reductions)
+            ir_set_add(analysis->ir, &accumulators, reduction->var);
+    const char *name = dependence_shared_workspace(&classifier->memory, loop, &accumulators);
+    if (!name)
+        return NULL;
+    diag_warning(analysis->diagnostics, loop->location,
+                 "this loop runs in order: its iterations write and read the same elements of '%s'", name);
+    diag_help(analysis->diagnostics, "list '%s' in a private, local or reduction clause", name);
+    return arena_format(&analysis->ir->scratch, "its iterations share %s", name);
 }
 
 static const char *find_obstacle(const Classifier *classifier, IrStmt *loop, const Enclosing *enclosing)
@@ -126,6 +145,8 @@ static const char *find_obstacle(const Classifier *classifier, IrStmt *loop, con
     if (loop->mode == IR_AUTO && !analysis->spreads_auto)
         return "no directive asks for it";
     const char *obstacle = loop->mode == IR_AUTO ? dependence_obstacle(&classifier->memory, loop) : NULL;
+    if (loop->mode == IR_PARALLEL)
+        obstacle = check_workspace(classifier, loop, enclosing);
     const IrVarSet changed = ir_changed_vars(ir, &loop->body), own = ir_declared_vars(ir, &loop->body);
     IrVarSet privates = {0};
     VEC_EACH (var, &changed.vars)

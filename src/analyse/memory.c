@@ -214,8 +214,14 @@ bool statement_has_effect(const IrStmt *statement)
     case IR_FREE:
     case IR_PRINT:
     case IR_STOP:
+    case IR_FENCE:
         return true;
     default:
         return false;
     }
+}
+
+bool statement_is_fence(const IrStmt *statement)
+{
+    return statement->kind == IR_FENCE;
 }

@@ -126,4 +126,4 @@ class Plans(CompilerTest):
               end do
             end subroutine
             """)
-        self.assertIn("warning: this loop runs on one thread: it passes 's'", remarks)
+        self.assertIn("warning: this loop runs in order: it passes 's'", remarks)
