@@ -94,6 +94,9 @@ WF_HELPER char *wf_renew_array(WfCall *call, WfUse *array, int64_t bytes, const 
     return base;
 }
 
+// A fact of the plans that store private arrays for all outer iterations at once.
+#define wf_has_room_i64(bytes) ((bytes) <= wf_scratch_budget(call))
+
 // Finds room for `count` parts, each with sizes[i] bytes for every block.
 WF_HELPER void wf_share_scratch(WfCall *call, char **starts, const int64_t *sizes, int count, int64_t blocks,
                                 const char *names)

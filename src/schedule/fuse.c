@@ -5,7 +5,7 @@
 #include "optimise/optimise.h"
 
 // Recomputing may make the code this many times larger; beyond that, storing the arrays is cheaper.
-enum { MAX_GROWTH = 8 };
+enum { MAX_GROWTH = 5 };
 
 bool fusion_refuse(Fusion *fusion, Location where, const char *format, ...)
 {
@@ -95,6 +95,14 @@ static bool add_stage(Fusion *fusion, const IrStmt *loop, IrExpr *guard)
     return true;
 }
 
+// A statement with no parallel loop in it, such as a store to one element, is a stage of no loops.
+static bool is_single_stage(IrContext *ir, IrStmt *statement)
+{
+    const IrBlock whole = IR_BLOCK_OF(statement);
+    return ir_has_statement(&whole, statement_has_effect) && !ir_has_statement(&whole, loop_may_spread) &&
+           !ir_jumps_out(ir, &whole);
+}
+
 // Sorts the outer body into arrays, stages and scalar code. A branch around stages becomes a test inside each.
 static bool take_apart(Fusion *fusion, const IrBlock *block, IrExpr *guard)
 {
@@ -113,6 +121,10 @@ static bool take_apart(Fusion *fusion, const IrBlock *block, IrExpr *guard)
                        statement->value ? ir_select(ir, guard, statement->value, zero) : NULL);
         } else if (!ir_has_statement(&whole, is_loop_or_effect) && !ir_jumps_out(ir, &whole)) {
             add_guarded(ir, &fusion->preamble, &whole, guard, statement->location);
+        } else if (is_single_stage(ir, statement)) {
+            Stage stage = {.nest.location = statement->location};
+            add_guarded(ir, &stage.nest.body, &whole, guard, statement->location);
+            VEC_PUSH(&ir->scratch, &fusion->stages, stage);
         } else if (statement->kind == IR_IF) {
             const IrBuilder builder = {ir, &fusion->preamble, statement->location};
             IrExpr *taken = ir_let(&builder, ir_binary(ir, IR_AND, guard, statement->value));
@@ -121,7 +133,7 @@ static bool take_apart(Fusion *fusion, const IrBlock *block, IrExpr *guard)
                 return false;
         } else {
             return fusion_refuse(fusion, statement->location,
-                                 "this statement must run once, or in order, between them");
+                                 "this statement steers them, or runs in order between them");
         }
     }
     return true;
@@ -142,7 +154,7 @@ static bool scalars_are_settled(Fusion *fusion, const IrBlock *block, IrBlock *e
     IrContext *ir = fusion->memory->ir;
     VEC_EACH (each, block) {
         IrStmt *statement = *each;
-        if (loop_may_spread(statement)) {
+        if (loop_may_spread(statement) || is_single_stage(ir, statement)) {
             VEC_PUSH(&ir->scratch, earlier_stages, statement);
             continue;
         }
@@ -261,6 +273,7 @@ static bool analyse_stage(Fusion *fusion, Stage *stage)
                 VEC_PUSH(&ir->scratch, &stage->shared, *access);
                 stage->has_effect |= access->writes;
             } else if (!add_private_access(fusion, stage, access, &element)) {
+                ir_set_add(ir, &fusion->result.culprits, element.array);
                 return false;
             }
         }
@@ -329,8 +342,17 @@ static bool add_consumer(Fusion *fusion, size_t index)
     return true;
 }
 
-static void remark_fusion(const Fusion *fusion, Remarks *remarks)
+static void blame_arrays_read_by(Fusion *fusion, size_t stage)
 {
+    const AccessVec accesses = memory_accesses(fusion->memory, &fusion->stages.items[stage].nest.body);
+    VEC_EACH (access, &accesses)
+        if (access->reads && access->base->op == IR_ADDRESS && ir_set_has(&fusion->arrays, access->base->var))
+            ir_set_add(fusion->memory->ir, &fusion->result.culprits, access->base->var);
+}
+
+void fusion_remark(const FusionResult *result, Remarks *remarks)
+{
+    const Fusion *fusion = result->fusion;
     const Location where = fusion->outer->location;
     VEC_EACH (array, &fusion->arrays.vars)
         if ((*array)->name)
@@ -346,27 +368,29 @@ static void remark_fusion(const Fusion *fusion, Remarks *remarks)
                         "loop nest fused into those that read its results");
 }
 
-FusionResult fuse_nest(const Memory *memory, const Nest *nest, Remarks *remarks)
+FusionResult fuse_nest(const Memory *memory, const Nest *nest)
 {
     IrContext *ir = memory->ir;
     Fusion *fusion = ARENA_NEW(&ir->scratch, Fusion);
-    *fusion = (Fusion){memory, nest, nest_varying(ir, nest), .result.facts = ir_bool(ir, true)};
+    *fusion = (Fusion){memory, nest, nest_varying(ir, nest), .result = {.fusion = fusion, .facts = ir_bool(ir, true)}};
     if (!analyse(fusion))
         return fusion->result;
     size_t nodes = 0;
+    const size_t node_limit = MAX_GROWTH * ir_nodes(ir, &nest->body).count;
     for (size_t i = 0; i < fusion->stages.count; i++) {
         if (!fusion->stages.items[i].has_effect)
             continue;
-        if (!add_consumer(fusion, i))
+        if (add_consumer(fusion, i))
+            nodes += ir_nodes(ir, &VEC_LAST(&fusion->result.nests).one_point).count;
+        if (nodes > node_limit)
+            fusion_refuse(fusion, nest->location, "recomputing the private arrays would cost more than storing them");
+        if (ir_is_value(fusion->result.facts, 0))
+            fusion_refuse(fusion, nest->location, "a private array is seen with two different shapes");
+        if (fusion->result.obstacle) {
+            blame_arrays_read_by(fusion, i);
             return fusion->result;
-        nodes += ir_nodes(ir, &VEC_LAST(&fusion->result.nests).one_point).count;
+        }
     }
-    if (nodes > MAX_GROWTH * ir_nodes(ir, &nest->body).count)
-        fusion_refuse(fusion, nest->location, "recomputing the private arrays would cost more than storing them");
-    else if (ir_is_value(fusion->result.facts, 0))
-        fusion_refuse(fusion, nest->location, "a private array is seen with two different shapes");
-    else
-        remark_fusion(fusion, remarks);
     return fusion->result;
 }
 
@@ -382,6 +406,14 @@ void fusion_add_preamble(const FusedNest *fused, IrBlock *body)
     VEC_EACH (reduction, &fused->nest.reductions)
         ir_set_add(ir, &reduced, reduction->var);
     optimise_remove_dead_code(ir, body, &reduced);
+}
+
+Nest fusion_whole_nest(const FusedNest *fused)
+{
+    Nest whole = fused->nest;
+    whole.body = fused->one_point;
+    fusion_add_preamble(fused, &whole.body);
+    return whole;
 }
 
 bool fusion_may_take_rows(const FusedNest *fused, const IrVar *index)

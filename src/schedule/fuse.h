@@ -21,19 +21,25 @@ typedef struct FusedNest {
 typedef VEC(FusedNest) FusedNestVec;
 
 typedef struct FusionResult {
+    const Fusion *fusion;
     FusedNestVec nests;   // to be run in order
     IrExpr *facts;        // IR_BOOL: what the launcher must check, such as that two callees agree on a shape
     const char *obstacle; // if not NULL there is no result, and this says why
     Location obstacle_location;
+    IrVarSet culprits; // the private arrays that the obstacle comes from, if it does
 } FusionResult;
 
-// Leaves `nest` as it was, and says what it did only if it succeeds.
-FusionResult fuse_nest(const Memory *memory, const Nest *nest, Remarks *remarks);
+// Leaves `nest` as it was. It and `memory` must outlive the result.
+FusionResult fuse_nest(const Memory *memory, const Nest *nest);
+// Says what a fusion without an obstacle does.
+void fusion_remark(const FusionResult *result, Remarks *remarks);
 
 // Replaces the private arrays in `points`, which holds one or more copies of the nest's body, and puts the producers
 // first. Copies that need the same element share it. `ranges` bound the indices that the copies use.
 void fusion_expand(const FusedNest *fused, const IndexRangeVec *ranges, IrBlock *points);
 // Puts first the scalars that the outer loop worked out between its nests.
 void fusion_add_preamble(const FusedNest *fused, IrBlock *body);
+// The nest with the code of one point, preamble included, to see what memory it touches.
+Nest fusion_whole_nest(const FusedNest *fused);
 // Whether copies of the body may differ in this index: the preamble is for one iteration of the outer loops.
 bool fusion_may_take_rows(const FusedNest *fused, const IrVar *index);

@@ -8,10 +8,18 @@ typedef struct Version {
     Memory memory;
     Remarks *remarks; // NULL in all versions but the one that is described
     IrExpr *facts;    // IR_BOOL: what the launcher must check first. NULL if there is no other version to fall back on.
+    IrBlock *host;    // the launcher's statements that come before its launches
 } Version;
+
+typedef VEC(Launch *) LaunchVec;
 
 // A thread for each iteration, or for a few neighbouring rows of them. With `fused` not NULL, the nest is its nest.
 Launch *schedule_flat(Version *version, Nest *nest, const FusedNest *fused);
+
+// A flat launch for each inner nest that has an effect, with the private arrays fused away. If it `replaces_teams`, an
+// array that cannot be fused is stored instead, one copy for each outer iteration; if not, it must do better than one
+// flat launch, so it makes only one. Returns false, and leaves the nest as it was, if it cannot.
+bool schedule_distributed(Version *version, const Nest *nest, bool replaces_teams, LaunchVec *launches);
 
 // A block for each iteration. Its threads share out the inner loops, work out the scalars between them each for
 // itself, and leave other statements to the first thread. This can run any nest.

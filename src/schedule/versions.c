@@ -8,8 +8,6 @@
 #include "schedule/shapes.h"
 #include "schedule/uses.h"
 
-typedef VEC(Launch *) LaunchVec;
-
 // The step along the first dimension of the root that `address` is in, or NULL.
 static const IrExpr *first_step(const Roots *roots, IrExpr *address)
 {
@@ -79,25 +77,6 @@ static bool declares_array(const IrBlock *block)
     return false;
 }
 
-static bool try_fusion(Version *version, const Nest *nest, LaunchVec *launches)
-{
-    IrContext *ir = version->schedule->ir;
-    const FusionResult fusion = fuse_nest(&version->memory, nest, version->remarks);
-    if (fusion.obstacle) {
-        remark_not_done(version->remarks, REMARK_LOOPS, fusion.obstacle_location,
-                        "inner loops of line %u not fused: %s", nest->location.line, fusion.obstacle);
-        return false;
-    }
-    version->facts = ir_binary(ir, IR_AND, version->facts, fusion.facts);
-    VEC_EACH (fused, &fusion.nests) {
-        Nest own = nest_clone(ir, &fused->nest);
-        own.location = nest->location;
-        nest_order_for_memory(&version->memory, &own);
-        VEC_PUSH(&ir->scratch, launches, schedule_flat(version, &own, fused));
-    }
-    return true;
-}
-
 static LaunchVec plan_for_device(Version *version, Nest *nest)
 {
     LaunchVec launches = {0};
@@ -106,7 +85,8 @@ static LaunchVec plan_for_device(Version *version, Nest *nest)
     const bool wants_teams = nest->is_pinned || (may_share_out && nest_prefers_inner_threads(&version->memory, nest));
     const bool may_fuse = version->facts && may_share_out && !nest->is_pinned && nest->loops.count &&
                           ir_has_statement(&nest->body, loop_may_spread);
-    if (may_fuse && (wants_teams || declares_array(&nest->body)) && try_fusion(version, nest, &launches))
+    if (may_fuse && (wants_teams || declares_array(&nest->body)) &&
+        schedule_distributed(version, nest, wants_teams, &launches))
         return launches;
     if (!wants_teams)
         nest_order_for_memory(&version->memory, nest);
@@ -135,7 +115,7 @@ static IrExpr *plan_version(const Choice *choice, bool is_fallback, IrBlock *blo
     Schedule *schedule = choice->schedule;
     IrContext *ir = schedule->ir;
     Nest nest = nest_clone(ir, choice->nest);
-    Version version = {schedule, .facts = is_fallback ? NULL : assume_plain_arrays(schedule, &nest)};
+    Version version = {schedule, .host = block, .facts = is_fallback ? NULL : assume_plain_arrays(schedule, &nest)};
     version.memory = memory_of(ir, &schedule->roots, &nest.body);
     version.memory.roots_are_separate = !is_fallback && !choice->is_for_cpu;
     version.remarks = version.memory.roots_are_separate ? schedule->remarks : NULL;
@@ -150,7 +130,8 @@ static IrExpr *plan_version(const Choice *choice, bool is_fallback, IrBlock *blo
     VEC_EACH (launch, &launches) {
         (*launch)->is_fallback = is_fallback;
         (*launch)->roots_are_separate = version.memory.roots_are_separate;
-        (*launch)->uses = choice->uses.uses;
+        if (!(*launch)->uses.count)
+            (*launch)->uses = choice->uses.uses;
         (*launch)->writes_anywhere = choice->uses.writes_anywhere;
         emit_action(schedule, &(IrBuilder){ir, block, nest.location}, NULL, (HostAction){.launch = *launch});
     }

@@ -65,16 +65,22 @@ class Plans(CompilerTest):
         self.assertIn("loop over i parallel: spread over adjacent threads", remarks)
         self.assert_lean(kernels)
 
-    def test_fusion_and_its_obstacles(self):
-        self.assertIn("a.f90:5: info: private array t fused away",
-                      self.remarks(LAYERS.format(between="", target="b")).replace("a.f90:4:", "a.f90:5:"))
-        for between, target, obstacle in (("", "a", "this overwrites a, from which"),
-                                          ("b(1,k) = 0", "b", "this statement must run once"),
-                                          ("s = t(3); if (s < 0) cycle", "b", "this statement must run once")):
-            remarks = self.remarks(LAYERS.format(between=between, target=target))
-            self.assertIn(obstacle, remarks)
-            self.assertIn("loop over i parallel: spread over the threads of a team", remarks)
-            self.assertIn("private array t lives in scratch memory, one copy a team", remarks)
+    def test_an_array_between_nests_is_fused_away(self):
+        for between in ("", "b(1,k) = 0", "s = a(1,k)"):
+            remarks = self.remarks(LAYERS.format(between=between, target="b"))
+            self.assertIn("a.f90:5: info: private array t fused away", remarks)
+
+    def test_an_update_in_place_stores_the_array_and_keeps_the_nests_flat(self):
+        remarks = self.remarks(LAYERS.format(between="", target="a"))
+        self.assertIn("a.f90:11: missed: t not fused away: this overwrites a, from which", remarks)
+        self.assertIn("private array t lives in device memory, one copy for each outer iteration", remarks)
+        self.assertNotIn("team", remarks)
+
+    def test_control_flow_between_nests_needs_teams(self):
+        remarks = self.remarks(LAYERS.format(between="if (t(3) < 0) cycle", target="b"))
+        self.assertIn("inner loops of line 5 not fused: this statement steers them", remarks)
+        self.assertIn("loop over i parallel: spread over the threads of a team", remarks)
+        self.assertIn("private array t lives in scratch memory, one copy a team", remarks)
 
     def test_a_dependence_is_named_and_the_loop_beside_it_is_spread(self):
         remarks = self.remarks("""

@@ -8,7 +8,8 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-SHAPES = ((13, 11, 3), (41, 14, 2))
+# The shape of each call, and its first input. One that runs backwards takes a region's general version.
+CALLS = (((13, 11, 3), "a"), ((41, 14, 2), "a"), ((37, 11, 3), "a(ni:1:-1,:,:)"))
 WIDEST_MARGIN = 4
 
 Lines = list[str]
@@ -363,12 +364,13 @@ end subroutine"""
 
 
 def generate(seed: int, region_count: int) -> dict[str, str]:
-    """The files of one program, in the order to compile them. It prints a line for each region and shape."""
+    """The files of one program, in the order to compile them. It prints a line for each region and call."""
     source = Source(random.Random(seed))
     kinds = source.random.choices([layers, points, columns, kernels], weights=[5, 3, 1, 2], k=region_count)
-    regions = [REGION.format(number=number, shape=source.pick(":,:,:", "ni,nj,nk"), body="\n".join(kind(source)))
+    regions = [REGION.format(number=number, shape=source.pick(":,:,:", ":,:,:", "ni,nj,nk"),
+                             body="\n".join(kind(source)))
                for number, kind in enumerate(kinds)]
-    calls = [f"call start{shape}; call region{number}(g, ni, nj, nk, a, b, u, w, top, total); call finish({number})"
-             for number in range(region_count) for shape in SHAPES]
+    calls = [f"call start{shape}; call region{number}(g, ni, nj, nk, {a}, b, u, w, top, total); call finish({number})"
+             for number in range(region_count) for shape, a in CALLS]
     return {"library.f90": "\n".join([LIBRARY, *source.callees, "end module", ""]),
             "main.f90": MAIN.format(calls="\n".join(calls), regions="\n".join(regions))}
