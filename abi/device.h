@@ -13,8 +13,9 @@
 // Threads
 //   wf_thread(axis), wf_block(axis), wf_block_size(axis), wf_grid_size(axis), for axis x, y or z
 //   WF_SHARED(name, bytes); wf_barrier(); wf_shuffle_down_T(value, delta), which the whole warp must reach
+//   wf_meet(has_finished), a barrier that threads may reach at different places; returns whether all have finished
 // Memory
-//   WF_READ_ONLY(Type, address), wf_copy(to, from, bytes), wf_allocate(bytes), wf_free(address)
+//   WF_READ_ONLY(Type, address), wf_copy(to, from, bytes), wf_allocate(bytes), wf_free(address), wf_fence()
 //   wf_atomic_{add,min,max,and,or,xor}_T(address, value), relaxed, which return the old value
 //   wf_atomic_load_T(address), and wf_atomic_replace_T(address, &expected, desired), which compares bits
 // Printing and stopping: device_log.h

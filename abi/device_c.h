@@ -65,6 +65,8 @@ WF_FUNCTION void wf_free(char *address)
 #define WF_POLL() ((void)0)
 #endif
 
+#define wf_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+
 #define WF_DEFINE_REPLACE(T, Word)                                                                             \
     WF_FUNCTION wf_##T wf_atomic_load_##T(const char *address)                                                 \
     {                                                                                                          \

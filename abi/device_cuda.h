@@ -19,6 +19,19 @@ typedef bool wf_bool;
 #define wf_grid_size(axis) ((wf_i32)gridDim.axis)
 #define WF_SHARED(name, bytes) __shared__ __align__(16) char name[bytes]
 #define wf_barrier() __syncthreads()
+#define wf_fence() __threadfence()
+
+// Without `.aligned`, the threads of a warp may come separately. __syncthreads has barrier 0.
+WF_FUNCTION wf_i32 wf_meet(wf_i32 has_finished)
+{
+    wf_i32 have_all;
+    asm volatile("{ .reg .pred all, own; setp.ne.s32 own, %1, 0; barrier.red.and.pred all, 1, own; "
+                 "selp.s32 %0, 1, 0, all; }"
+                 : "=r"(have_all)
+                 : "r"(has_finished)
+                 : "memory");
+    return have_all;
+}
 
 #define WF_DEFINE_SHUFFLE(T, Word)                                        \
     WF_FUNCTION wf_##T wf_shuffle_down_##T(wf_##T value, wf_i32 delta)    \

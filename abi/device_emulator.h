@@ -17,6 +17,7 @@
 #define wf_block_size(axis) ((wf_i32)wf_emulated.block_size.axis)
 #define wf_grid_size(axis) ((wf_i32)wf_emulated.grid_size.axis)
 #define wf_barrier() wf_emulator_barrier(__COUNTER__)
+#define wf_meet(has_finished) wf_emulator_meet(has_finished)
 
 #define WF_SHARED(name, bytes) \
     static char name##_key;    \

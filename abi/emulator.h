@@ -17,6 +17,8 @@ extern WfEmulated wf_emulated;
 char *wf_emulator_shared(const void *key, long long bytes);
 // `place` tells one barrier of a kernel from another.
 void wf_emulator_barrier(int place);
+// A barrier that is the same one wherever it stands. Returns whether every thread said that it has finished.
+int wf_emulator_meet(int has_finished);
 // Replaces `value`, of at most 16 bytes, by that of the lane `delta` higher.
 void wf_emulator_shuffle_down(void *value, int bytes, int delta);
 // Lets the block's other threads run now and then, since this one may be waiting for them.

@@ -50,6 +50,7 @@ typedef struct WfCall {
     const WfView *captures;
     WfTarget target;
     int64_t gangs, workers, vector_length; // as the user asked; 0 if not. `thread_limit` arrives as `vector_length`.
+    int32_t device_number;                 // the count of devices, for the host
 } WfCall;
 
 typedef void WfLauncher(WfCall *call);

@@ -9,7 +9,9 @@
 void wf_run(WfDirective *directive, WfLauncher *launcher, const WfView *captures, const WfShape *shape)
 {
     Device *device = directive->device;
-    Call call = {.shared = {.captures = captures, .target = device ? device->backend->target : WF_TARGET_CPU},
+    Call call = {.shared = {.captures = captures,
+                            .target = device ? device->backend->target : WF_TARGET_CPU,
+                            .device_number = device ? device->number : wf_device_count()},
                  .device = device,
                  .site = &directive->site,
                  .settings = wf_settings()};

@@ -15,6 +15,7 @@ enum {
     GUARD_BYTES = 64 * KIB,
     POLLS_A_TURN = 256,
     WIDEST_SHUFFLE = 16,
+    MEETING_PLACE = -1,
 };
 
 typedef enum ThreadState { READY, AT_SHUFFLE, AT_BARRIER, ENDED } ThreadState;
@@ -46,6 +47,7 @@ static struct {
     Fiber scheduler;
     Thread *running; // null unless on a fiber
     unsigned polls;
+    bool is_busy, was_busy; // some thread has not finished: at the coming meeting, and at the last
     char *shared;
     int64_t shared_bytes;
     int shared_count;
@@ -112,6 +114,13 @@ void wf_emulator_barrier(int place)
     Thread *thread = running_thread();
     thread->barrier = place;
     suspend(thread, AT_BARRIER);
+}
+
+int wf_emulator_meet(int has_finished)
+{
+    grid.is_busy |= !has_finished;
+    wf_emulator_barrier(MEETING_PLACE);
+    return !grid.was_busy;
 }
 
 void wf_emulator_shuffle_down(void *value, int bytes, int delta)
@@ -200,6 +209,8 @@ static bool run_warp(int number)
 static bool pass_barrier(void)
 {
     const Thread *first = NULL;
+    grid.was_busy = grid.is_busy;
+    grid.is_busy = false;
     for (Thread *thread = grid.threads; thread < grid.threads + grid.thread_count; thread++) {
         if (thread->state == ENDED)
             continue;

@@ -104,7 +104,10 @@ typedef enum IrInquiry {
     IR_TEAM_COUNT,
     IR_THREAD_NUMBER, // from 0
     IR_THREAD_COUNT,
-    IR_IS_ON_DEVICE, // 1 on the GPU and the emulator, 0 on the CPU
+    IR_IS_ON_DEVICE,   // 1 on the GPU and the emulator, 0 on the CPU
+    IR_IS_IN_PARALLEL, // 1 if this thread's team, or one around it, has several threads
+    IR_THREAD_LIMIT,   // the most threads that a team can have
+    IR_DEVICE_NUMBER,  // as OpenMP counts them: the host comes after the devices
     IR_INQUIRY_COUNT
 } IrInquiry;
 
@@ -152,6 +155,11 @@ typedef enum IrStmtKind {
     IR_FREE,     // address; null is allowed
     IR_PRINT,    // one record of `items` on standard output, with format `text`, or list-directed if that is NULL
     IR_STOP,     // ends the program with IR_I32 code `value` or message `text` (or neither), as `is_error` says
+    // Each of a team's threads runs `body` once, and has its own copy of what that declares. No jump leaves it. There
+    // are at most `value` threads (IR_I32, or NULL), and may be only one. `reductions` are as for a loop.
+    IR_THREADS,
+    IR_BARRIER, // waits for all threads of the innermost IR_THREADS, which may be a caller's, if there is one
+    IR_FENCE,   // no access moves across it, as any thread of the device sees them
     IR_STMT_KIND_COUNT
 } IrStmtKind;
 
@@ -201,6 +209,11 @@ struct IrStmt {
     IrLoopMode mode;
     unsigned levels;
     IrReductionVec reductions;
+    // The threads of the innermost IR_THREADS, which may be a caller's, divide the iterations among them.
+    bool is_divided;
+    // For a program that can tell threads apart: at most `value` of them take part (IR_I32, or NULL). Teams and threads
+    // take runs of this many iterations in turn (IR_I64), where 0 is one run each, and NULL is the scheduler's choice.
+    IrExpr *gang_chunk, *thread_chunk;
     // IR_CALL
     Name callee; // an IrProcedure's symbol
     IrExprVec arguments;

@@ -14,16 +14,17 @@ const char *const ir_type_words[IR_TYPE_COUNT] = {
 };
 
 const char *const ir_statement_words[IR_STMT_KIND_COUNT] = {
-    [IR_DECLARE] = "declare", [IR_ASSIGN] = "assign",     [IR_STORE] = "store",   [IR_COPY] = "copy",
-    [IR_IF] = "if",           [IR_LOOP] = "loop",         [IR_REPEAT] = "repeat", [IR_BLOCK] = "block",
-    [IR_EXIT] = "exit",       [IR_LABEL] = "label",       [IR_GOTO] = "goto",     [IR_CALL] = "call",
-    [IR_ATOMIC] = "atomic",   [IR_ALLOCATE] = "allocate", [IR_FREE] = "free",     [IR_PRINT] = "print",
-    [IR_STOP] = "stop",
+    [IR_DECLARE] = "declare", [IR_ASSIGN] = "assign",     [IR_STORE] = "store",     [IR_COPY] = "copy",
+    [IR_IF] = "if",           [IR_LOOP] = "loop",         [IR_REPEAT] = "repeat",   [IR_BLOCK] = "block",
+    [IR_EXIT] = "exit",       [IR_LABEL] = "label",       [IR_GOTO] = "goto",       [IR_CALL] = "call",
+    [IR_ATOMIC] = "atomic",   [IR_ALLOCATE] = "allocate", [IR_FREE] = "free",       [IR_PRINT] = "print",
+    [IR_STOP] = "stop",       [IR_THREADS] = "threads",   [IR_BARRIER] = "barrier", [IR_FENCE] = "fence",
 };
 
 const char *const ir_inquiry_words[IR_INQUIRY_COUNT] = {
-    [IR_TEAM_NUMBER] = "team_number",   [IR_TEAM_COUNT] = "team_count",     [IR_THREAD_NUMBER] = "thread_number",
-    [IR_THREAD_COUNT] = "thread_count", [IR_IS_ON_DEVICE] = "is_on_device",
+    [IR_TEAM_NUMBER] = "team_number",   [IR_TEAM_COUNT] = "team_count",       [IR_THREAD_NUMBER] = "thread_number",
+    [IR_THREAD_COUNT] = "thread_count", [IR_IS_ON_DEVICE] = "is_on_device",   [IR_IS_IN_PARALLEL] = "is_in_parallel",
+    [IR_THREAD_LIMIT] = "thread_limit", [IR_DEVICE_NUMBER] = "device_number",
 };
 
 static const char *const var_kinds[] = {[IR_SCALAR] = "scalar",
@@ -92,6 +93,9 @@ const Field ir_statement_fields[] = {
     CHOICE(IrStmt, mode, loop_modes),
     ROW(IrStmt, levels, FIELD_NUMBER, .limit = IR_LEVEL_GANG | IR_LEVEL_WORKER | IR_LEVEL_VECTOR),
     VECTOR(IrStmt, reductions, FIELD_RECORD, .fields = reduction_fields),
+    ROW(IrStmt, is_divided, FIELD_FLAG),
+    ROW(IrStmt, gang_chunk, FIELD_EXPR),
+    ROW(IrStmt, thread_chunk, FIELD_EXPR),
     ROW(IrStmt, callee, FIELD_NAME),
     VECTOR(IrStmt, arguments, FIELD_EXPR),
     ROW(IrStmt, text, FIELD_NAME),

@@ -153,6 +153,23 @@ static void verify_reduction(Verifier *verifier, const IrReduction *reduction)
         declare_var(verifier, reduction->var);
 }
 
+// What IR_LOOP and IR_THREADS have in common.
+static void verify_teamwork(Verifier *verifier, const IrStmt *statement)
+{
+    if (statement->value)
+        expect_expr(verifier, statement->value, IR_I32, "count of threads");
+    for (size_t i = 0; i < statement->reductions.count; i++)
+        verify_reduction(verifier, &statement->reductions.items[i]);
+}
+
+static void verify_threads(Verifier *verifier, const IrStmt *threads)
+{
+    const size_t outer_count = verifier->scope.count;
+    verify_teamwork(verifier, threads);
+    verify_block(verifier, &threads->body);
+    leave_scope(verifier, outer_count);
+}
+
 static void verify_loop(Verifier *verifier, const IrStmt *loop)
 {
     if (!expect_scalar(verifier, loop->var, IR_VOID))
@@ -162,9 +179,12 @@ static void verify_loop(Verifier *verifier, const IrStmt *loop)
     expect_expr(verifier, loop->upper, loop->var->type, "upper bound");
     if (loop->step)
         expect_expr(verifier, loop->step, loop->var->type, "step");
+    if (loop->gang_chunk)
+        expect_expr(verifier, loop->gang_chunk, IR_I64, "chunk");
+    if (loop->thread_chunk)
+        expect_expr(verifier, loop->thread_chunk, IR_I64, "chunk");
     const size_t outer_count = verifier->scope.count;
-    for (size_t i = 0; i < loop->reductions.count; i++)
-        verify_reduction(verifier, &loop->reductions.items[i]);
+    verify_teamwork(verifier, loop);
     declare_var(verifier, loop->var);
     map_put(&verifier->arena, &verifier->loop_indices, loop->var, loop);
     verify_block(verifier, &loop->body);
@@ -268,6 +288,11 @@ static void verify_statement(Verifier *verifier, const IrStmt *statement)
         if (statement->value)
             expect_expr(verifier, statement->value, IR_I32, "code");
         break;
+    case IR_THREADS:
+        verify_threads(verifier, statement);
+        break;
+    case IR_BARRIER:
+    case IR_FENCE:
     case IR_STMT_KIND_COUNT:
         break;
     }

@@ -2,8 +2,8 @@
 
 static IrExpr **slot_at(IrStmt *statement, size_t at)
 {
-    IrExpr **fixed[] = {&statement->value, &statement->address, &statement->source,
-                        &statement->lower, &statement->upper,   &statement->step};
+    IrExpr **fixed[] = {&statement->value, &statement->address, &statement->source,     &statement->lower,
+                        &statement->upper, &statement->step,    &statement->gang_chunk, &statement->thread_chunk};
     if (at < COUNT_OF(fixed))
         return fixed[at];
     at -= COUNT_OF(fixed);

@@ -238,6 +238,12 @@ static IrCapture *capture_of(Lowering *self, const Listed *listed)
                 .items[(uintptr_t)map_get(&self->region->positions, listed->symbol) - 1];
 }
 
+bool capture_is_own_copy(Lowering *self, const Listed *listed)
+{
+    const IrCapture *capture = capture_of(self, listed);
+    return capture && capture->sharing != IR_SHARED;
+}
+
 void capture_note_results(Lowering *self, const Sharing *sharing, unsigned levels)
 {
     if (!self->region || (levels && !(levels & IR_LEVEL_GANG) && self->region->lowered->region->kind == IR_LEAGUE))

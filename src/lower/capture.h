@@ -24,6 +24,8 @@ bool capture_is_listed(const Lowering *self, Name spelling);
 // Adds a capture to the region.
 Variable capture_variable(Lowering *self, Symbol *symbol, Name spelling);
 
+// Whether the name means the host's scalar, of which the region has a copy of its own.
+bool capture_is_own_copy(Lowering *self, const Listed *listed);
 // Makes the results of a construct's reduction and lastprivate clauses reach the host, unless it runs in each gang or
 // each iteration of another loop. `levels` are those of its loop, if it names any.
 void capture_note_results(Lowering *self, const Sharing *sharing, unsigned levels);

@@ -34,6 +34,19 @@ typedef struct Changes {
     bool was_wrong;
 } Changes;
 
+// What the `omp parallel` construct that directly encloses a statement is like.
+typedef enum TeamKind {
+    TEAM_UNKNOWN,  // there is none, though a caller may have one
+    TEAM_OF_LOOPS, // it holds only loops, each of which is parallel by itself
+    TEAM_OF_THREADS,
+} TeamKind;
+
+typedef struct Team {
+    TeamKind kind;
+    IrExpr *size;      // IR_I32: the most threads it may have, or NULL
+    IrExpr *condition; // without which it has one, or NULL
+} Team;
+
 typedef struct Lowering {
     FileState *file;
     IrContext *ir;
@@ -56,7 +69,7 @@ typedef struct Lowering {
     bool is_sequential;  // no loop may be spread, other than a `do concurrent`
     bool is_in_concurrent;
     bool is_privatising; // a variable is being named only as the model of a private copy
-    bool is_in_parallel; // directly inside an `omp parallel` construct
+    Team team;
 } Lowering;
 
 // Runs `work` on a fresh Lowering until its assumptions hold. Returns false, and fills `failure`, if it refused.

@@ -4,12 +4,17 @@
 #include "lower/capture.h"
 #include "lower/loop.h"
 #include "lower/statement.h"
+#include "lower/tasks.h"
+#include "lower/threads.h"
 
 #include <string.h>
 
-#define LOOP_FORMS (ACC_LOOP | OMP_DISTRIBUTE | OMP_DO | OMP_SIMD | OMP_LOOP | OMP_TILE | OMP_UNROLL)
 #define WITHOUT_EFFECT \
     (ACC_CACHE | ACC_ROUTINE | ACC_DECLARE | OMP_DECLARE_TARGET | OMP_DECLARE_SIMD | OMP_NOTHING | OMP_ASSUME)
+// A task runs at once, and an ordered loop on one thread.
+#define ALWAYS_MET (OMP_TASKGROUP | OMP_TASKWAIT | OMP_TASKYIELD | OMP_ORDERED)
+#define RUN_ONCE (OMP_SECTIONS | OMP_SINGLE | OMP_WORKSHARE)
+#define TEAMWORK (OMP_PARALLEL | RUN_ONCE | OMP_MASKED | OMP_CRITICAL | OMP_BARRIER | OMP_FLUSH | OMP_TASK)
 
 static bool is_word(const char *word, const char *text)
 {
@@ -19,21 +24,16 @@ static bool is_word(const char *word, const char *text)
 static bool clause_is_supported(const Directive *directive, const Clause *clause)
 {
     switch (clause->kind) {
-    case CLAUSE_IN_REDUCTION:
-    case CLAUSE_TASK_REDUCTION:
     case CLAUSE_COPYIN:
     case CLAUSE_COPYPRIVATE:
-    case CLAUSE_ORDERED:
-    case CLAUSE_FILTER:
     case CLAUSE_INCLUSIVE:
     case CLAUSE_EXCLUSIVE:
         return false;
-    case CLAUSE_MEMORY_ORDER:
-        return is_word(clause->name, "relaxed");
     case CLAUSE_OTHER:
-        // Where a private variable is allocated, and how far a loop is unrolled, change no result.
+        // Where a private variable is allocated, how far a loop is unrolled and when a task runs change no result.
         return is_word(clause->name, "allocate") || is_word(clause->name, "uses_allocators") ||
-               is_word(clause->name, "weak") || directive->leaves & (OMP_UNROLL | OMP_ASSUME);
+               is_word(clause->name, "final") || is_word(clause->name, "nogroup") ||
+               directive->leaves & (OMP_UNROLL | OMP_ASSUME | OMP_ORDERED);
     default:
         return true;
     }
@@ -72,29 +72,6 @@ static void plan_acc_loop(const Lowering *self, const Directive *directive, cons
     if (self->is_sequential || directive_find(directive, CLAUSE_SEQ))
         plan->mode = IR_SEQUENTIAL;
     else if (directive_find(directive, CLAUSE_AUTO) || (self->region && self->region->is_kernels && !is_independent))
-        plan->mode = IR_AUTO;
-}
-
-static bool has_one_thread(Lowering *self, const Directive *directive)
-{
-    const Clause *threads = directive_find(directive, CLAUSE_NUM_THREADS);
-    int64_t count;
-    return threads && term_integer_value(resolve_expr(self->scope, threads->value), &count) && count == 1;
-}
-
-// A `do` that no `parallel` of this procedure encloses belongs to a team of one thread, which may rely on that.
-static void plan_omp_loop(Lowering *self, const Directive *directive, LoopPlan *plan)
-{
-    enum { THREADS = IR_LEVEL_WORKER | IR_LEVEL_VECTOR };
-    const Leaves leaves = directive->leaves;
-    const Clause *bind = directive_find(directive, CLAUSE_BIND);
-    const bool has_threads = (leaves & OMP_PARALLEL || self->is_in_parallel) && !has_one_thread(self, directive);
-    if (leaves & OMP_DISTRIBUTE || (bind && is_word(bind->word, "teams")))
-        plan->levels |= IR_LEVEL_GANG;
-    if ((leaves & (OMP_DO | OMP_LOOP) && has_threads) || (bind && is_word(bind->word, "parallel")) ||
-        (leaves & OMP_DISTRIBUTE && leaves & OMP_SIMD))
-        plan->levels |= THREADS;
-    if ((bind && is_word(bind->word, "thread")) || (!plan->levels && !(leaves & OMP_LOOP)))
         plan->mode = IR_AUTO;
 }
 
@@ -140,53 +117,52 @@ static bool is_scalar_reduction(const Listed *listed)
     return listed->operation && capture_is_scalar(listed->symbol);
 }
 
-static void lower_loop_construct(Lowering *self, const Stmt *construct, Sharing sharing)
+static void lower_planned_loop(Lowering *self, const Stmt *loop, LoopPlan plan)
 {
-    const Directive *directive = construct->directive;
-    const Stmt *loop = governed_loop(self, construct);
-    LoopPlan plan = {.mode = IR_PARALLEL, .depth = covered_depth(self, directive), .where = directive->where};
-    if (directive->model == MODEL_ACC)
-        plan_acc_loop(self, directive, loop, &plan);
-    else
-        plan_omp_loop(self, directive, &plan);
     // Iterations that run in order on one thread share one firstprivate copy.
-    Sharing whole = plan.mode == IR_PARALLEL ? (Sharing){0} : take_variables(self, &sharing, is_firstprivate);
-    plan.sharing = sharing;
+    Sharing whole = plan.mode == IR_PARALLEL ? (Sharing){0} : take_variables(self, &plan.sharing, is_firstprivate);
     sharing_begin(self, &whole, false);
     Frame frame;
     frame_open(self, &frame, NULL);
     sharing_privatise(self, &whole, NULL);
-    const bool was_in_parallel = self->is_in_parallel;
-    self->is_in_parallel = false;
+    const Team team = self->team;
+    self->team = (Team){0};
     lower_loop(self, loop, &plan);
-    self->is_in_parallel = was_in_parallel;
+    self->team = team;
     frame_close(self, &frame);
 }
 
-// Each thread would run any other statement, so only work that is shared out can be taken as it stands.
-static void check_only_worksharing(Lowering *self, const Stmt *construct)
+static void lower_loop_construct(Lowering *self, const Stmt *construct, Leaves leaves, Sharing sharing)
 {
-    VEC_EACH (each, &construct->body) {
-        const Stmt *stmt = *each;
-        const bool is_directive = stmt->kind == STMT_CONSTRUCT || stmt->kind == STMT_DIRECTIVE;
-        if (is_directive)
-            check_directive(self, stmt->directive, OMP_DO | OMP_LOOP | OMP_SIMD | OMP_NOTHING);
-        if (stmt->kind != STMT_CONTINUE && !(is_directive && stmt->directive->leaves != OMP_SIMD)) {
-            self->out.location = stmt->where;
-            refuse(self, "a 'parallel' construct in device code can hold only 'do' and 'loop' constructs");
-        }
+    const Directive *directive = construct->directive;
+    const Stmt *loop = governed_loop(self, construct);
+    LoopPlan plan = {.mode = IR_PARALLEL, .depth = covered_depth(self, directive), sharing, directive->where};
+    IrExpr *condition = NULL;
+    if (directive->model == MODEL_ACC)
+        plan_acc_loop(self, directive, loop, &plan);
+    else
+        condition = threads_plan_loop(self, directive, leaves, &plan);
+    IrBlock *outside = self->out.block;
+    if (condition) {
+        IrStmt *branch = ir_if(&self->out, condition);
+        emit_into(self, &branch->otherwise);
+        lower_planned_loop(self, loop, (LoopPlan){IR_SEQUENTIAL, .depth = plan.depth, sharing, plan.where});
+        emit_into(self, &branch->body);
     }
+    lower_planned_loop(self, loop, plan);
+    emit_into(self, outside);
+    if (plan.is_divided)
+        threads_end_worksharing(self, directive);
 }
 
-static void lower_block_construct(Lowering *self, const Stmt *construct, Sharing sharing)
+static void lower_block_construct(Lowering *self, const Stmt *construct, Leaves leaves, Sharing sharing)
 {
-    const Leaves leaves = construct->directive->leaves;
     const Sharing *outer = self->inherited;
-    const bool was_in_parallel = self->is_in_parallel;
+    const Team outer_team = self->team;
     Sharing for_loops = {0};
+    self->team = (Team){0};
     if (leaves & OMP_PARALLEL && !(leaves & OMP_WORKSHARE)) {
-        check_only_worksharing(self, construct);
-        self->is_in_parallel = !has_one_thread(self, construct->directive);
+        self->team = threads_describe_team(self, construct->directive, TEAM_OF_LOOPS);
         for_loops = sharing;
         sharing = (Sharing){0};
     } else {
@@ -205,26 +181,43 @@ static void lower_block_construct(Lowering *self, const Stmt *construct, Sharing
         lower_statements(self, &construct->body);
     frame_close(self, &frame);
     self->inherited = outer;
-    self->is_in_parallel = was_in_parallel;
+    self->team = outer_team;
 }
 
-static void lower_construct(Lowering *self, const Stmt *construct, Sharing sharing)
+void lower_construct(Lowering *self, const Stmt *construct, Leaves leaves, Sharing sharing)
 {
-    (construct->directive->leaves & LOOP_FORMS ? lower_loop_construct : lower_block_construct)(self, construct,
-                                                                                               sharing);
+    if (leaves & OMP_PARALLEL && threads_are_explicit(construct))
+        lower_parallel(self, construct, leaves & ~OMP_PARALLEL, sharing);
+    else if (leaves & OMP_MASKED)
+        lower_masked(self, construct, leaves & ~OMP_MASKED, sharing);
+    else if (leaves & LOOP_LEAVES)
+        lower_loop_construct(self, construct, leaves, sharing);
+    else if (leaves & RUN_ONCE && !(leaves & OMP_PARALLEL))
+        lower_sections(self, construct, sharing);
+    else if (leaves & OMP_CRITICAL)
+        lower_critical(self, construct);
+    else
+        lower_block_construct(self, construct, leaves, sharing);
 }
 
 void lower_directive(Lowering *self, const Stmt *stmt)
 {
     const Directive *directive = stmt->directive;
-    check_directive(self, directive,
-                    LOOP_FORMS | WITHOUT_EFFECT | ACC_ATOMIC | OMP_ATOMIC | OMP_PARALLEL | OMP_WORKSHARE);
+    check_directive(self, directive, LOOP_LEAVES | WITHOUT_EFFECT | ACC_ATOMIC | OMP_ATOMIC | TEAMWORK | ALWAYS_MET);
     if (directive->leaves & (ACC_ATOMIC | OMP_ATOMIC)) {
+        threads_order_atomic(self, directive);
         lower_atomic(self, stmt);
+        threads_order_atomic(self, directive);
     } else if (stmt->kind == STMT_CONSTRUCT) {
         Sharing sharing = {0};
         sharing_add_clauses(self, &sharing, directive, &stmt->body);
-        lower_construct(self, stmt, sharing);
+        if (directive->leaves & (OMP_TASK | OMP_TASKLOOP))
+            task_add_implicit(self, &sharing, stmt);
+        lower_construct(self, stmt, directive->leaves, sharing);
+    } else if (directive->leaves == OMP_FLUSH) {
+        ir_emit(&self->out, (IrStmt){.kind = IR_FENCE});
+    } else if (directive->leaves == OMP_BARRIER && self->team.kind != TEAM_OF_LOOPS) {
+        ir_emit(&self->out, (IrStmt){.kind = IR_BARRIER});
     }
 }
 
@@ -245,17 +238,17 @@ const Stmt *nested_teams(const Stmt *construct)
 void lower_region_construct(Lowering *self, const Stmt *construct)
 {
     const Directive *directive = construct->directive;
-    check_directive(self, directive, REGION_LEAVES | LOOP_FORMS | OMP_TEAMS | OMP_PARALLEL | OMP_WORKSHARE);
+    check_directive(self, directive, REGION_LEAVES | LOOP_LEAVES | OMP_TEAMS | OMP_PARALLEL | OMP_WORKSHARE);
     Sharing sharing = {0};
     sharing_add_clauses(self, &sharing, directive, &construct->body);
     capture_note_results(self, &sharing, 0);
     // Scalars that belong to the whole region are described by their captures.
     if (directive->model == MODEL_ACC || directive->leaves == OMP_TARGET)
         take_variables(self, &sharing, is_firstprivate_scalar);
-    if (!(directive->leaves & (LOOP_FORMS | OMP_PARALLEL))) {
+    if (!(directive->leaves & (LOOP_LEAVES | OMP_PARALLEL))) {
         const Sharing reduced = take_variables(self, &sharing, is_scalar_reduction);
         VEC_EACH (listed, &reduced.variables)
             capture_reduce(self, listed);
     }
-    lower_construct(self, construct, sharing);
+    lower_construct(self, construct, directive->leaves, sharing);
 }

@@ -1,7 +1,9 @@
 #include "lower/library.h"
 
 #include "abi/host.h"
+#include "lower/designator.h"
 #include "lower/expression.h"
+#include "lower/threads.h"
 
 #include <string.h>
 
@@ -13,6 +15,11 @@ static const struct {
     {"omp_get_num_teams", IR_TEAM_COUNT},
     {"omp_get_thread_num", IR_THREAD_NUMBER},
     {"omp_get_num_threads", IR_THREAD_COUNT},
+    {"omp_in_parallel", IR_IS_IN_PARALLEL},
+    {"omp_get_thread_limit", IR_THREAD_LIMIT},
+    {"omp_get_teams_thread_limit", IR_THREAD_LIMIT},
+    {"omp_get_max_threads", IR_THREAD_LIMIT},
+    {"omp_get_device_num", IR_DEVICE_NUMBER},
 };
 
 // The functions of abi/device_math.h that have the C library's name and arguments.
@@ -67,10 +74,33 @@ static IrExpr *lower_c_math(Lowering *self, const Term *call)
     return NULL;
 }
 
+static bool lower_lock_routine(Lowering *self, const Call *call)
+{
+    static const struct {
+        const char *name;
+        void (*lower)(Lowering *self, IrExpr *lock);
+    } routines[] = {{"omp_init_lock", lock_release},
+                    {"omp_destroy_lock", lock_release},
+                    {"omp_set_lock", lock_acquire},
+                    {"omp_unset_lock", lock_release}};
+    const Term *lock = call->arguments.count == 1 ? call->arguments.items[0] : NULL;
+    for (size_t i = 0; lock && lock->kind == TERM_DESIGNATOR && i < COUNT_OF(routines); i++)
+        if (!strcmp(call->procedure->name, routines[i].name)) {
+            const Value place = lower_target(self, lock);
+            routines[i].lower(self, keep(self, value_address(self, &place)));
+            return true;
+        }
+    return false;
+}
+
 bool lower_library_call(Lowering *self, const Term *call, Value *result)
 {
-    if (call->call.kind != CALL_DIRECT || call->call.procedure->procedure->body || !type_is_simple(call->type))
+    if (call->call.kind != CALL_DIRECT || call->call.procedure->procedure->body)
         return false;
+    if (!type_is_simple(call->type)) {
+        *result = (Value){0};
+        return lower_lock_routine(self, &call->call);
+    }
     IrExpr *value = lower_model_inquiry(self, call);
     if (!value)
         value = lower_c_math(self, call);

@@ -162,6 +162,7 @@ static void open_loops(Lowering *self, LoopNest *nest, const LoopPlan *plan)
             level->range = range_evaluate(self, level->variable, level->control, false);
         level->loop = emit_loop(self, plan->mode, level->range.lower, level->range.upper);
         level->loop->levels = plan->mode == IR_PARALLEL ? plan->levels : 0;
+        level->loop->is_divided = plan->is_divided;
         level->loop->text = level->control->variable->name;
         IrExpr *value = range_value(self, &level->range, ir_read(self->ir, level->loop->var));
         value = ir_convert(self->ir, stored_type(self, level->variable->type), value);
@@ -238,6 +239,30 @@ static void inherit_clauses(Lowering *self, LoopPlan *plan)
     self->inherited = NULL;
 }
 
+// The loop's variable, as the code around the loop sees it.
+static Value counter_of(Lowering *self, const Level *level)
+{
+    change_note(self, level->variable, CHANGE_VALUE);
+    const Variable *variable = variable_find_index(self, level->variable, level->control->variable->name);
+    return value_keep(self, variable_value(self, level->variable, variable));
+}
+
+static void finish_counter(Lowering *self, const Level *level, const Value *counter)
+{
+    IrExpr *after = binary(self, IR_MAX, level->range.lower, offset_by(self, level->range.upper, 1));
+    value_write(self, counter, range_value(self, &level->range, after));
+}
+
+static void finish_indices(Lowering *self, const LoopNest *nest)
+{
+    VEC_EACH (level, &nest->levels) {
+        if (level->is_dependent)
+            continue;
+        const Value counter = counter_of(self, level);
+        finish_counter(self, level, &counter);
+    }
+}
+
 static void lower_counted(Lowering *self, const Stmt *stmt, LoopPlan *plan)
 {
     LoopNest nest = collect_nest(self, stmt, plan);
@@ -245,28 +270,30 @@ static void lower_counted(Lowering *self, const Stmt *stmt, LoopPlan *plan)
         if (!level->is_dependent)
             level->range = range_evaluate(self, level->variable, level->control, true);
     const Level *first = &nest.levels.items[0];
-    const bool is_plain = stmt->kind == STMT_DO && plan->mode != IR_PARALLEL && nest.levels.count == 1;
-    Value counter = {0};
-    if (is_plain) {
-        change_note(self, first->variable, CHANGE_VALUE);
-        const Variable *variable = variable_find_index(self, first->variable, first->control->variable->name);
-        counter = value_keep(self, variable_value(self, first->variable, variable));
-    }
+    const bool is_plain =
+        stmt->kind == STMT_DO && plan->mode != IR_PARALLEL && !plan->is_divided && nest.levels.count == 1;
+    const Value counter = is_plain ? counter_of(self, first) : (Value){0};
     Frame frame;
     frame_open(self, &frame, NULL);
     capture_note_results(self, &plan->sharing, plan->levels);
     const IrReductionVec reductions = sharing_begin(self, &plan->sharing, plan->mode != IR_SEQUENTIAL);
+    // Every thread takes its first values before any stores the last.
+    if (plan->is_divided && sharing_copies_out(&plan->sharing))
+        ir_emit(&self->out, (IrStmt){.kind = IR_BARRIER});
     Target end;
     target_open(self, &end, stmt, false);
     IrBlock *outside = self->out.block;
     open_loops(self, &nest, plan);
     first->loop->reductions = reductions;
+    first->loop->value = plan->thread_count;
+    first->loop->gang_chunk = plan->gang_chunk;
+    first->loop->thread_chunk = plan->thread_chunk;
     lower_iteration(self, &nest, plan, is_plain ? &counter : NULL);
     emit_into(self, outside);
-    if (is_plain) {
-        IrExpr *after = binary(self, IR_MAX, first->range.lower, offset_by(self, first->range.upper, 1));
-        value_write(self, &counter, range_value(self, &first->range, after));
-    }
+    if (is_plain)
+        finish_counter(self, first, &counter);
+    else if (plan->keeps_indices && stmt->kind == STMT_DO)
+        finish_indices(self, &nest);
     target_close(self, &end);
     frame_close(self, &frame);
 }

@@ -8,7 +8,11 @@ typedef struct LoopPlan {
     unsigned levels;
     int64_t depth; // how many loops it covers
     Sharing sharing;
-    Location where; // of the directive, if there is one
+    Location where;     // of the directive, if there is one
+    bool keeps_indices; // they have their last values afterwards, even if each iteration has its own
+    // As in IrStmt.
+    bool is_divided;
+    IrExpr *thread_count, *gang_chunk, *thread_chunk;
 } LoopPlan;
 
 // A do, do while or do concurrent.

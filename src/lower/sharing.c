@@ -117,8 +117,9 @@ void sharing_add_clauses(Lowering *self, Sharing *sharing, const Directive *dire
                                .operation = kind == CLAUSE_REDUCTION ? clause->word : NULL};
         if (kind != CLAUSE_PRIVATE && !listed.is_initialised && !listed.is_copied_out && !listed.operation)
             continue;
+        // A task runs at once, so it can add to the copy of the thread that made it.
         VEC_EACH (modifier, &clause->modifiers)
-            if (!(*modifier)->name || strcmp((*modifier)->name, "default"))
+            if ((*modifier)->name != name_of("default") && (*modifier)->name != name_of("task"))
                 refuse(self, "the modifier '%s' of the '%s' clause is not supported in device code",
                        source_text(self->arena, self->file->tree->source, (*modifier)->span), clause->name);
         add_items(self, sharing, listed, &clause->items);

@@ -154,8 +154,7 @@ static bool frame_owns(const Frame *frame, const Symbol *symbol)
     return map_get(&frame->arguments, symbol) || (frame->scope && frame->scope == symbol->owner);
 }
 
-// The frame that has the variable or is to have it; the outermost takes what belongs to no other.
-static Frame *frame_of(const Lowering *self, const Symbol *symbol)
+Frame *frame_of(const Lowering *self, const Symbol *symbol)
 {
     Frame *frame = self->frame;
     while (frame->parent && !map_get(&frame->variables, symbol) && !frame_owns(frame, symbol))

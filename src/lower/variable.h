@@ -25,13 +25,15 @@ struct Frame {
     IrBlock departures;
     size_t start;
     uint32_t opened_at;
-    bool is_iteration; // the body of a parallel loop
+    bool is_iteration; // the body of a parallel loop, or what each of a team's threads runs
 };
 
 void frame_open(Lowering *self, Frame *frame, Scope *scope);
 void frame_close(Lowering *self, Frame *frame);
 // Emits the cleanup of the frames inside `destination`, for a jump that leaves them.
 void frame_depart(Lowering *self, const Frame *destination);
+// The frame that has the variable or is to have it; the outermost takes what belongs to no other.
+Frame *frame_of(const Lowering *self, const Symbol *symbol);
 // Binds a symbol in the innermost frame.
 Variable *variable_bind(Lowering *self, Symbol *symbol, Variable variable);
 // Frees what the variable has allocated when the innermost frame ends.

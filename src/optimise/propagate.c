@@ -178,6 +178,7 @@ static void propagate_statement(Propagator *propagator, IrStmt *statement)
         break;
     case IR_LOOP:
     case IR_REPEAT:
+    case IR_THREADS:
         forget_changes_in(propagator, &whole);
         propagate_apart(propagator, &statement->body);
         break;
@@ -221,9 +222,31 @@ static void propagate_block(Propagator *propagator, IrBlock *block)
     }
 }
 
+static bool synchronises(const IrStmt *statement)
+{
+    return statement->kind == IR_BARRIER || statement->kind == IR_FENCE;
+}
+
+// Threads that synchronise may pass values through the scalars that they share.
+static void add_shared_scalars(IrContext *ir, const IrBlock *block, IrVarSet *unsteady)
+{
+    const IrBlock statements = ir_statements(ir, block);
+    VEC_EACH (each, &statements) {
+        const IrStmt *team = *each;
+        if ((team->kind != IR_THREADS && team->mode != IR_PARALLEL) || !ir_has_statement(&team->body, synchronises))
+            continue;
+        const IrVarSet changed = ir_changed_vars(ir, &team->body), own = ir_declared_vars(ir, &team->body);
+        VEC_EACH (var, &changed.vars)
+            if (!ir_set_has(&own, *var))
+                ir_set_add(ir, unsteady, *var);
+    }
+}
+
 bool optimise_propagate(IrContext *ir, IrBlock *block)
 {
     Propagator propagator = {ir, optimise_addressed_scalars(ir, block), .has_changed = false};
+    if (ir_has_statement(block, synchronises))
+        add_shared_scalars(ir, block, &propagator.addressed);
     propagate_block(&propagator, block);
     return propagator.has_changed;
 }

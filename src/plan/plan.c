@@ -49,9 +49,10 @@ static void run_passes(Planner *planner)
         const char *name;
         void (*run)(Schedule *);
     } passes[] = {
-        {"outlining", schedule_outlined_procedures},    {"optimising", schedule_optimise},
-        {"binding variables", schedule_bind_variables}, {"hoisting loads", schedule_hoist_loads},
-        {"classifying loops", schedule_classify_loops}, {"scheduling launches", schedule_launches},
+        {"binding threads", schedule_bind_threads}, {"outlining", schedule_outlined_procedures},
+        {"optimising", schedule_optimise},          {"binding variables", schedule_bind_variables},
+        {"hoisting loads", schedule_hoist_loads},   {"classifying loops", schedule_classify_loops},
+        {"scheduling launches", schedule_launches},
     };
     Schedule *schedule = &planner->schedule;
     inspect(planner, "inlining", &schedule->body);
@@ -123,6 +124,7 @@ Plan *plan_region(const Program *program, const IrRegion *region, const PlanOpti
                             .outlined = inlined.outlined,
                             .asked_gangs = ir_scalar(ir, IR_I64, name_of("gangs")),
                             .asked_threads = ir_scalar(ir, IR_I64, name_of("threads")),
+                            .device_number = ir_scalar(ir, IR_I32, name_of("device")),
                             .log = ir_scalar(ir, IR_PTR, name_of("log"))},
                            options};
         hardware_init(ir, &planner.schedule.hardware);

@@ -116,6 +116,7 @@ static void print_start(Printer *printer, const Map *statics)
     IrVarSet defined = {0};
     define(printer, &defined, schedule->asked_gangs, "call->gangs");
     define(printer, &defined, schedule->asked_threads, "call->vector_length");
+    define(printer, &defined, schedule->device_number, "call->device_number");
     VEC_EACH (capture, &region->captures)
         print_capture(printer, &defined, capture);
     VEC_EACH (scalar, &schedule->scalars)

@@ -199,6 +199,16 @@ static void print_statement(Printer *printer, const IrStmt *statement)
     case IR_FREE:
         printer_line(printer, "wf_free(%s);", printer_expr(printer, statement->address));
         break;
+    case IR_THREADS:
+        printer_block(printer, &statement->body);
+        printer_line(printer, "while (!wf_meet(1)) {}");
+        break;
+    case IR_BARRIER:
+        printer_line(printer, "wf_meet(0);");
+        break;
+    case IR_FENCE:
+        printer_line(printer, "wf_fence();");
+        break;
     case IR_PRINT:
         print_output(printer, statement);
         break;

@@ -2,6 +2,7 @@
 #include "schedule/schedule.h"
 
 #include "optimise/optimise.h"
+#include "schedule/threads.h"
 
 void schedule_optimise(Schedule *schedule)
 {
@@ -102,7 +103,8 @@ void schedule_bind_variables(Schedule *schedule)
     copy_around_calls(ir, &schedule->body, &unshared);
     ir_add_statics(ir, &schedule->body, &statics);
 
-    const IrVarSet addressed = optimise_addressed_scalars(ir, &schedule->body);
+    IrVarSet addressed = optimise_addressed_scalars(ir, &schedule->body);
+    threads_add_guarded_scalars(schedule, &addressed);
     VEC_EACH (capture, &schedule->region->captures)
         bind_capture(schedule, capture, &addressed, &statics);
     optimise_move_addressed_scalars(ir, &schedule->body);

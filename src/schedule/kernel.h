@@ -9,6 +9,7 @@
 enum {
     AXIS_COUNT = 3,
     WARP_THREADS = 32,
+    TEAM_THREADS = 256,
     // Larger private arrays go to scratch, so that none can overflow a stack.
     LOCAL_ARRAY_MAX_BYTES = 512,
 };
@@ -121,6 +122,7 @@ typedef struct Schedule {
     IrVarSet returned; // the captured scalars whose last value goes back
     Hardware hardware;
     IrVar *asked_gangs, *asked_threads; // IR_I64, set by the launcher; 0 if the user did not say
+    IrVar *device_number;               // IR_I32, set by the launcher
     IrVar *log;                         // IR_PTR, set by the launcher
     // The launcher's own program. A load is a wf_peek, a store a wf_poke, and the IR_DECLARE of an object reserves it.
     IrBlock host;

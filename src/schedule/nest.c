@@ -2,6 +2,7 @@
 
 #include "analyse/polynomial.h"
 #include "analyse/reduction.h"
+#include "schedule/threads.h"
 
 // Array syntax of a known length below this leaves most of a team idle.
 enum { TEAM_WORTHY_TRIP_COUNT = 64 };
@@ -234,6 +235,8 @@ void nest_make_sequential(IrContext *ir, IrBlock *block)
                 ir_replace(ir, &statement->body, ir_address(ir, reduction->var), ir_let(&builder, reduction->target));
         statement->reductions = (IrReductionVec){0};
         statement->mode = IR_SEQUENTIAL;
+        if (statement->kind == IR_THREADS)
+            threads_disband(ir, statement);
         nest_make_sequential(ir, &statement->body);
         nest_make_sequential(ir, &statement->otherwise);
         ir_append(&builder, statement);

@@ -2,9 +2,11 @@
 
 #include "analyse/flow.h"
 #include "analyse/reduction.h"
+#include "optimise/optimise.h"
 #include "schedule/reduce.h"
+#include "schedule/threads.h"
 
-enum { TEAM_THREADS = 256, TEAMS_MAX_BLOCKS = 1 << 20 };
+enum { TEAMS_MAX_BLOCKS = 1 << 20 };
 
 // All threads of a block follow the same path outside shared loops, and hold the same scalars there.
 typedef struct Team {
@@ -22,17 +24,9 @@ typedef struct Broadcast {
 
 typedef VEC(Broadcast) BroadcastVec;
 
-static void answer_thread_inquiries(IrContext *ir, const IrBlock *block, IrExpr *number, IrExpr *count)
-{
-    Map answers = {0};
-    map_put(&ir->scratch, &answers, ir_inquiry(ir, IR_THREAD_NUMBER), number);
-    map_put(&ir->scratch, &answers, ir_inquiry(ir, IR_THREAD_COUNT), count);
-    ir_substitute_block(ir, block, &answers);
-}
-
 void schedule_answer_as_one_thread(IrContext *ir, const IrBlock *block)
 {
-    answer_thread_inquiries(ir, block, ir_zero(ir, IR_I32), ir_integer(ir, IR_I32, 1));
+    threads_answer(ir, block, ir_zero(ir, IR_I32), ir_integer(ir, IR_I32, 1));
 }
 
 void schedule_remark_sequential(const Version *version, const IrBlock *block)
@@ -131,10 +125,7 @@ static void emit_shared_iterations(const Team *team, const IrBuilder *builder, c
     const size_t outer = nest->loops.count - 1;
     IrExpr *count = index_range_count(ir, &nest->loops.items[outer]), *lane = team->rank, *lanes = team->size;
     IrBuilder inside = *builder;
-    if (team->nest->is_pinned) {
-        inside = ir_into(builder, &ir_if(builder, ir_binary(ir, IR_LESS, team->rank, team->size))->body);
-        count = nest_count(ir, nest, 0, nest->loops.count);
-    } else if (outer) {
+    if (outer) {
         IrExpr *row_count = nest_count(ir, nest, 0, outer);
         lanes = ir_let(builder, lanes_for(ir, count, row_count));
         lane = ir_binary(ir, IR_REMAINDER, team->rank, lanes);
@@ -145,8 +136,23 @@ static void emit_shared_iterations(const Team *team, const IrBuilder *builder, c
     }
     IrStmt *loop = nest_emit_strided_loop(&inside, lane, count, lanes);
     inside = ir_into(builder, &loop->body);
-    nest_declare_indices(&inside, nest, team->nest->is_pinned ? 0 : outer, nest->loops.count, ir_read(ir, loop->var));
+    nest_declare_indices(&inside, nest, outer, nest->loops.count, ir_read(ir, loop->var));
     ir_append_block(&inside, &nest->body);
+}
+
+// The IR_I32 number of threads that take part in a loop or an IR_THREADS.
+static IrExpr *count_threads(const Team *team, const IrBuilder *builder, const IrStmt *statement)
+{
+    IrContext *ir = builder->ir;
+    if (!statement->value)
+        return team->size;
+    IrExpr *asked = ir_binary(ir, IR_MAX, statement->value, ir_integer(ir, IR_I32, 1));
+    return ir_let(builder, ir_binary(ir, IR_MIN, asked, team->size));
+}
+
+static IrBuilder on_first_threads(const Team *team, const IrBuilder *builder, IrExpr *count)
+{
+    return ir_into(builder, &ir_if(builder, ir_binary(builder->ir, IR_LESS, team->rank, count))->body);
 }
 
 static void emit_shared_loop(const Team *team, const IrBuilder *builder, IrStmt *loop, const Nest *original)
@@ -159,14 +165,17 @@ static void emit_shared_loop(const Team *team, const IrBuilder *builder, IrStmt 
     nest.loops.items[0].upper = ir_let(builder, loop->upper);
     VEC_EACH (broadcast, &broadcasts)
         reduce_store_last_value(ir, &nest, broadcast->var, broadcast->cell);
-    nest_order_for_memory(&team->version->memory, &nest);
+    const Hand hand = {team->rank, count_threads(team, builder, loop),
+                       loop->thread_chunk ? ir_let(builder, loop->thread_chunk) : NULL};
+    if (!hand.chunk)
+        nest_order_for_memory(&team->version->memory, &nest);
     VEC_EACH (range, &nest.loops)
         remark_done(team->version->remarks, REMARK_LOOPS, range->loop->location,
                     "%s parallel: spread over the threads of a team", nest_describe_loop(ir, range->loop));
     schedule_remark_sequential(team->version, &nest.body);
     nest_make_sequential(ir, &nest.body);
     if (loop->mode == IR_PARALLEL)
-        answer_thread_inquiries(ir, &nest.body, team->rank, team->size);
+        threads_answer(ir, &nest.body, hand.rank, hand.size);
 
     IrExprVec before = {0};
     VEC_EACH (reduction, &nest.reductions)
@@ -178,7 +187,12 @@ static void emit_shared_loop(const Team *team, const IrBuilder *builder, IrStmt 
         send(&first, &broadcasts);
         kernel_emit_barrier(builder);
     }
-    emit_shared_iterations(team, builder, &nest);
+    if (team->nest->is_pinned) {
+        const IrBuilder taking_part = on_first_threads(team, builder, hand.size);
+        threads_emit_share(&taking_part, hand, &nest);
+    } else {
+        emit_shared_iterations(team, builder, &nest);
+    }
     for (size_t i = 0; i < nest.reductions.count; i++) {
         const IrReduction *reduction = &nest.reductions.items[i];
         reduce_across_block(team->version->schedule, team->kernel, builder, reduction);
@@ -186,6 +200,48 @@ static void emit_shared_loop(const Team *team, const IrBuilder *builder, IrStmt 
                   reduction_combine(ir, reduction, before.items[i], ir_read(ir, reduction->var)));
     }
     receive(builder, &broadcasts);
+}
+
+static bool is_barrier(const IrStmt *statement)
+{
+    return statement->kind == IR_BARRIER;
+}
+
+// The scalars that the threads share are in shared memory meanwhile. If there are barriers, the kernel keeps an
+// IR_THREADS, at whose end threads that are idle or have finished go on meeting the others.
+static void emit_threads(const Team *team, const IrBuilder *builder, const IrStmt *threads)
+{
+    IrContext *ir = builder->ir;
+    IrBlock body = ir_clone(ir, &threads->body, NULL);
+    IrExpr *count = count_threads(team, builder, threads);
+    threads_answer(ir, &body, team->rank, count);
+    const IrVarSet changed = ir_changed_vars(ir, &body), own = ir_declared_vars(ir, &body);
+    BroadcastVec shared = {0};
+    VEC_EACH (var, &changed.vars) {
+        if ((*var)->kind != IR_SCALAR || ir_set_has(&own, *var))
+            continue;
+        VEC_PUSH(&ir->scratch, &shared,
+                 (Broadcast){*var, kernel_declare_shared(team->kernel, builder, ir_type_bytes((*var)->type))});
+        optimise_move_to_memory(ir, &body, *var, VEC_LAST(&shared).cell);
+    }
+    remark_done(team->version->remarks, REMARK_LOOPS, threads->location,
+                "each of a team's threads, up to %d, runs this block", TEAM_THREADS);
+    kernel_emit_barrier(builder);
+    if (shared.count) {
+        const IrBuilder first = on_first_thread(team, builder);
+        send(&first, &shared);
+        kernel_emit_barrier(builder);
+    }
+    const IrStmtKind kind = ir_has_statement(&body, is_barrier) ? IR_THREADS : IR_BLOCK;
+    const IrBuilder all = ir_into(builder, &ir_emit(builder, (IrStmt){.kind = kind})->body);
+    const IrBuilder taking_part = on_first_threads(team, &all, count);
+    ir_append_block(&taking_part, &body);
+    receive(builder, &shared);
+}
+
+static bool is_teamwork(const IrStmt *statement)
+{
+    return may_be_shared_out(statement) || statement_starts_threads(statement);
 }
 
 static bool declares_object(const IrStmt *statement)
@@ -200,6 +256,10 @@ static void emit_block(const Team *team, const IrBuilder *outer, const IrBlock *
         IrStmt *statement = *each;
         const IrBuilder builder = {ir, outer->block, statement->location};
         const IrBlock whole = IR_BLOCK_OF(statement);
+        if (statement_starts_threads(statement)) {
+            emit_threads(team, &builder, statement);
+            continue;
+        }
         if (may_be_shared_out(statement)) {
             const Nest nest = nest_of(&team->version->memory, statement);
             if (!nest_prefers_inner_threads(&team->version->memory, &nest)) {
@@ -207,8 +267,9 @@ static void emit_block(const Team *team, const IrBuilder *outer, const IrBlock *
                 continue;
             }
         }
-        const bool has_shared_loop = !has_array_reduction(statement) && ir_has_statement(&whole, may_be_shared_out);
-        if (!has_shared_loop && ir_has_statement(&whole, statement_has_effect) && !ir_jumps_out(ir, &whole)) {
+        const bool has_shared_loop = !has_array_reduction(statement) && ir_has_statement(&whole, is_teamwork);
+        const bool is_for_one = ir_has_statement(&whole, statement_has_effect) || has_array_reduction(statement);
+        if (!has_shared_loop && is_for_one && !ir_jumps_out(ir, &whole)) {
             emit_on_one_thread(team, &builder, statement);
             continue;
         }
@@ -242,12 +303,8 @@ Launch *schedule_teams(Version *version, Nest *nest)
 
     const Hardware *hardware = &schedule->hardware;
     Team team = {version, nest, launch->kernel, ir_read(ir, hardware->thread[0]), ir_integer(ir, IR_I32, TEAM_THREADS)};
-    if (nest->is_pinned) {
-        IrExpr *asked = ir_read(ir, schedule->asked_threads), *most = ir_i64(ir, TEAM_THREADS);
-        team.size = ir_convert(
-            ir, IR_I32,
-            ir_select(ir, ir_binary(ir, IR_LESS, ir_i64(ir, 0), asked), ir_binary(ir, IR_MIN, asked, most), most));
-    }
+    if (nest->is_pinned)
+        team.size = threads_limit(schedule);
     const IrBuilder builder = {ir, &launch->kernel->body, nest->location};
     reduce_start(&builder, &nest->reductions);
     IrStmt *loop = nest_emit_strided_loop(&builder, ir_read(ir, hardware->block[0]), launch->extents[0],

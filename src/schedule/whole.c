@@ -2,6 +2,7 @@
 
 #include "analyse/reduction.h"
 #include "schedule/reduce.h"
+#include "schedule/threads.h"
 #include "schedule/versions.h"
 
 // Enough to fill any card; blocks take several teams each if there is not room for all.
@@ -32,10 +33,10 @@ static bool has_redundant_effect(const Schedule *schedule, const IrBlock *block)
 
 const char *whole_region_is_required(Schedule *schedule)
 {
-    const IrExprVec nodes = ir_nodes(schedule->ir, &schedule->body);
-    VEC_EACH (node, &nodes)
-        if ((*node)->op == IR_INQUIRY && (*node)->integer != IR_IS_ON_DEVICE)
-            return "it asks about teams or threads";
+    if (ir_has_statement(&schedule->body, statement_starts_threads))
+        return "its threads run code outside loops";
+    if (threads_are_visible(schedule->ir, &schedule->body))
+        return "it asks about teams or threads";
     if (schedule->region->kind == IR_LEAGUE && schedule->region->has_gang_count &&
         has_redundant_effect(schedule, &schedule->body))
         return "each of the gangs that it asks for has an effect of its own";
@@ -58,21 +59,17 @@ static void drop_gang_level(IrContext *ir, IrStmt *loop)
     }
 }
 
-// Narrows the loop to the team's run of iterations. The teams' results meet at the end of the kernel, or for an array,
+// Narrows the loop to the team's runs of iterations. The teams' results meet at the end of the kernel, or for an array,
 // after the loop.
-static void emit_team_share(League *league, const IrBuilder *builder, IrStmt *loop)
+static void emit_team_share(League *league, IrBuilder *builder, IrStmt *loop)
 {
     IrContext *ir = builder->ir;
     const IrType type = loop->var->type;
     const IndexRange range = {loop->var, ir_let(builder, loop->lower), ir_let(builder, loop->upper), loop};
-    IrExpr *count = ir_let(builder, index_range_count(ir, &range)), *one = ir_i64(ir, 1);
-    IrExpr *share = ir_let(
-        builder, ir_binary(ir, IR_DIVIDE, ir_binary(ir, IR_ADD, count, ir_binary(ir, IR_SUBTRACT, league->teams, one)),
-                           league->teams));
-    IrExpr *begin = ir_let(builder, ir_binary(ir, IR_MIN, ir_binary(ir, IR_MULTIPLY, share, league->team), count));
-    IrExpr *last = ir_binary(ir, IR_SUBTRACT, ir_binary(ir, IR_MIN, ir_binary(ir, IR_ADD, begin, share), count), one);
-    loop->lower = ir_binary(ir, IR_ADD, ir_convert(ir, type, begin), range.lower);
-    loop->upper = ir_binary(ir, IR_ADD, ir_convert(ir, type, last), range.lower);
+    const Hand hand = {league->team, league->teams, loop->gang_chunk ? loop->gang_chunk : ir_i64(ir, 0)};
+    const Run run = threads_emit_runs(builder, hand, index_range_count(ir, &range));
+    loop->lower = ir_binary(ir, IR_ADD, ir_convert(ir, type, run.first), range.lower);
+    loop->upper = ir_binary(ir, IR_ADD, ir_convert(ir, type, run.last), range.lower);
     drop_gang_level(ir, loop);
 
     IrReductionVec arrays = {0};
@@ -98,8 +95,9 @@ static void share_gang_loops(League *league, IrContext *ir, IrBlock *block)
     const IrBlock original = *block;
     *block = (IrBlock){0};
     VEC_EACH (statement, &original) {
-        const IrBuilder builder = {ir, block, (*statement)->location};
-        if (loop_is_for_gangs(*statement)) {
+        IrBuilder builder = {ir, block, (*statement)->location};
+        // Teams divide a loop even if each must run its part in order.
+        if (loop_is_for_gangs(*statement) || (*statement)->levels & IR_LEVEL_GANG) {
             emit_team_share(league, &builder, *statement);
             continue;
         }
