@@ -115,8 +115,10 @@ bool schedule_distributed(Version *version, const Nest *original, bool replaces_
         Nest own = nest_clone(ir, &fused->nest);
         own.location = nest.location;
         nest_order_for_memory(&memory, &own);
-        VEC_PUSH(&ir->scratch, launches, schedule_flat(version, &own, fused));
-        VEC_LAST(launches)->uses = uses_of_nest(schedule, &whole).uses;
+        Launch *launch = schedule_flat(version, &own, fused);
+        launch->uses = uses_of_nest(schedule, &whole).uses;
+        launch->extents[0] = ir_select(ir, fused->condition, launch->extents[0], ir_i64(ir, 0));
+        VEC_PUSH(&ir->scratch, launches, launch);
     }
     return true;
 }

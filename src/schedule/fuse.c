@@ -82,16 +82,21 @@ static void add_guarded(IrContext *ir, IrBlock *block, const IrBlock *statements
     ir_append_block(&inside, statements);
 }
 
-static bool add_stage(Fusion *fusion, const IrStmt *loop, IrExpr *guard)
+static void push_stage(Fusion *fusion, Nest nest, IrExpr *guard)
 {
     IrContext *ir = fusion->memory->ir;
-    Stage stage = {.nest = nest_of(fusion->memory, loop)};
+    const IrBlock body = nest.body;
+    nest.body = (IrBlock){0};
+    add_guarded(ir, &nest.body, &body, guard, nest.location);
+    VEC_PUSH(&ir->scratch, &fusion->stages,
+             (Stage){nest, .condition = nest_is_invariant(guard, &fusion->varying) ? guard : ir_bool(ir, true)});
+}
+
+static bool add_stage(Fusion *fusion, const IrStmt *loop, IrExpr *guard)
+{
     if (!nest_is_invariant(loop->lower, &fusion->varying) || !nest_is_invariant(loop->upper, &fusion->varying))
         return fusion_refuse(fusion, loop->location, "the bounds of this loop change with the outer iteration");
-    const IrBlock body = stage.nest.body;
-    stage.nest.body = (IrBlock){0};
-    add_guarded(ir, &stage.nest.body, &body, guard, loop->location);
-    VEC_PUSH(&ir->scratch, &fusion->stages, stage);
+    push_stage(fusion, nest_of(fusion->memory, loop), guard);
     return true;
 }
 
@@ -122,12 +127,14 @@ static bool take_apart(Fusion *fusion, const IrBlock *block, IrExpr *guard)
         } else if (!ir_has_statement(&whole, is_loop_or_effect) && !ir_jumps_out(ir, &whole)) {
             add_guarded(ir, &fusion->preamble, &whole, guard, statement->location);
         } else if (is_single_stage(ir, statement)) {
-            Stage stage = {.nest.location = statement->location};
-            add_guarded(ir, &stage.nest.body, &whole, guard, statement->location);
-            VEC_PUSH(&ir->scratch, &fusion->stages, stage);
+            push_stage(fusion, (Nest){statement->location, .body = whole}, guard);
         } else if (statement->kind == IR_IF) {
             const IrBuilder builder = {ir, &fusion->preamble, statement->location};
-            IrExpr *taken = ir_let(&builder, ir_binary(ir, IR_AND, guard, statement->value));
+            IrExpr *taken = ir_binary(ir, IR_AND, guard, statement->value);
+            if (!nest_is_invariant(taken, &fusion->varying)) {
+                taken = ir_let(&builder, taken);
+                ir_set_add(ir, &fusion->varying, taken->var);
+            }
             if (!take_apart(fusion, &statement->body, taken) ||
                 !take_apart(fusion, &statement->otherwise, ir_binary(ir, IR_AND, guard, ir_unary(ir, IR_NOT, taken))))
                 return false;
@@ -289,6 +296,7 @@ static bool analyse(Fusion *fusion)
         return false;
     if (mentions_any_in(ir, &fusion->preamble, &fusion->arrays))
         return fusion_refuse(fusion, outer->location, "a private array is read between them");
+    fusion_join_stages(fusion);
     const AccessVec early = memory_accesses(fusion->memory, &fusion->preamble);
     VEC_EACH (stage, &fusion->stages) {
         if (!analyse_stage(fusion, stage))
@@ -320,7 +328,7 @@ static bool add_consumer(Fusion *fusion, size_t index)
 {
     IrContext *ir = fusion->memory->ir;
     const Nest *inner = &fusion->stages.items[index].nest;
-    FusedNest fused = {nest_clone(ir, inner), fusion, index, {0}};
+    FusedNest fused = {nest_clone(ir, inner), fusion->stages.items[index].condition, fusion, index, {0}};
     fused.nest.loops = (IndexRangeVec){0};
     VEC_EACH (range, &fusion->outer->loops)
         VEC_PUSH(&ir->scratch, &fused.nest.loops, *range);

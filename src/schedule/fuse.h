@@ -12,7 +12,8 @@
 typedef struct Fusion Fusion;
 
 typedef struct FusedNest {
-    Nest nest; // its body still has its accesses to private arrays
+    Nest nest;         // its body still has its accesses to private arrays
+    IrExpr *condition; // IR_BOOL, for the launcher: if false, the nest does nothing
     Fusion *fusion;
     size_t stage;
     IrBlock one_point; // the body once expanded, for estimates

@@ -14,6 +14,7 @@ typedef struct Element {
 // An inner nest.
 typedef struct Stage {
     Nest nest;
+    IrExpr *condition;    // IR_BOOL, for the launcher: if false, the stage does nothing
     VEC(Element) outputs; // each subscript is an index plus an offset, or no index at all; no two can meet
     AccessVec shared;     // its accesses to memory other than the private arrays
     bool has_effect;      // beyond its outputs
@@ -38,4 +39,6 @@ void fusion_require(Fusion *fusion, IrExpr *fact);
 bool fusion_element_at(const Fusion *fusion, IrExpr *address, IrType type, Element *element);
 // Whether the two differ in a component, or in a subscript that is the same in all iterations.
 bool fusion_elements_are_disjoint(const Fusion *fusion, const Element *a, const Element *b);
+// Joins stages that write other memory into one, where each iteration then depends on no other, to save passes.
+void fusion_join_stages(Fusion *fusion);
 const char *fusion_array_name(const IrVar *array);

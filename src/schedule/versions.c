@@ -2,72 +2,11 @@
 
 #include "analyse/flow.h"
 #include "analyse/reduction.h"
-#include "optimise/optimise.h"
+#include "schedule/assume.h"
 #include "schedule/heap.h"
 #include "schedule/reduce.h"
 #include "schedule/shapes.h"
 #include "schedule/uses.h"
-
-// The step along the first dimension of the root that `address` is in, or NULL.
-static const IrExpr *first_step(const Roots *roots, IrExpr *address)
-{
-    while (address_is_step(address) && address_is_step(address->operands[0]))
-        address = address->operands[0];
-    return address->op == IR_INDEX && roots_find(roots, address->operands[0]) ? address : NULL;
-}
-
-typedef struct Assumptions {
-    IrContext *ir;
-    IrVarSet varying;
-    Map values;
-    IrExpr *facts;
-} Assumptions;
-
-static void assume(Assumptions *assumptions, IrExpr *expr, IrExpr *value)
-{
-    IrContext *ir = assumptions->ir;
-    if (expr->op == IR_INTEGER || map_get(&assumptions->values, expr) ||
-        !nest_is_invariant(expr, &assumptions->varying))
-        return;
-    map_put(&ir->scratch, &assumptions->values, expr, value);
-    assumptions->facts = ir_binary(ir, IR_AND, assumptions->facts, ir_binary(ir, IR_EQUAL, expr, value));
-}
-
-// A stride is a product of extents, each max(declared, 0).
-static void assume_extents_in(Assumptions *assumptions, IrExpr *stride)
-{
-    if (stride->op == IR_MAX && ir_is_value(stride->operands[1], 0))
-        assume(assumptions, stride, stride->operands[0]);
-    else
-        for (int i = 0; i < stride->operand_count; i++)
-            assume_extents_in(assumptions, stride->operands[i]);
-}
-
-// Assumed-shape arrays and pointers nearly always have adjacent elements, and declared extents are hardly ever
-// negative. Rewrites the nest on those terms, and returns them as facts.
-static IrExpr *assume_plain_arrays(Schedule *schedule, Nest *nest)
-{
-    IrContext *ir = schedule->ir;
-    const Memory memory = memory_of(ir, &schedule->roots, &nest->body);
-    const AccessVec accesses = memory_accesses(&memory, &nest->body);
-    Assumptions assumptions = {ir, nest_varying(ir, nest), .facts = ir_bool(ir, true)};
-    VEC_EACH (access, &accesses) {
-        const IrExpr *step = first_step(&schedule->roots, access->address);
-        if (step && access->type != IR_VOID && !address_find_step(access->address, IR_FIELD))
-            assume(&assumptions, step->operands[2], ir_i64(ir, ir_type_bytes(access->type)));
-        for (step = access->address; address_is_step(step); step = step->operands[0])
-            if (step->op == IR_INDEX)
-                assume_extents_in(&assumptions, step->operands[2]);
-    }
-    if (assumptions.values.count) {
-        IrVarSet reduced = {0};
-        VEC_EACH (reduction, &nest->reductions)
-            ir_set_add(ir, &reduced, reduction->var);
-        ir_substitute_block(ir, &nest->body, &assumptions.values);
-        optimise(ir, &nest->body, &reduced);
-    }
-    return assumptions.facts;
-}
 
 static bool declares_array(const IrBlock *block)
 {
@@ -105,12 +44,11 @@ static void emit_action(Schedule *schedule, const IrBuilder *host, IrVar *result
 typedef struct Choice {
     Schedule *schedule;
     const Nest *nest;
-    NestUses uses;
     bool is_for_cpu;
 } Choice;
 
 // Plans one version into `block`, and returns its facts.
-static IrExpr *plan_version(const Choice *choice, bool is_fallback, IrBlock *block)
+static IrExpr *plan_version(const Choice *choice, bool is_fallback, IrBlock *block, NestUses *uses)
 {
     Schedule *schedule = choice->schedule;
     IrContext *ir = schedule->ir;
@@ -119,6 +57,7 @@ static IrExpr *plan_version(const Choice *choice, bool is_fallback, IrBlock *blo
     version.memory = memory_of(ir, &schedule->roots, &nest.body);
     version.memory.roots_are_separate = !is_fallback && !choice->is_for_cpu;
     version.remarks = version.memory.roots_are_separate ? schedule->remarks : NULL;
+    *uses = uses_of_nest(schedule, &nest);
     LaunchVec launches = {0};
     if (choice->is_for_cpu) {
         nest_order_for_memory(&version.memory, &nest);
@@ -131,19 +70,19 @@ static IrExpr *plan_version(const Choice *choice, bool is_fallback, IrBlock *blo
         (*launch)->is_fallback = is_fallback;
         (*launch)->roots_are_separate = version.memory.roots_are_separate;
         if (!(*launch)->uses.count)
-            (*launch)->uses = choice->uses.uses;
-        (*launch)->writes_anywhere = choice->uses.writes_anywhere;
+            (*launch)->uses = uses->uses;
+        (*launch)->writes_anywhere = uses->writes_anywhere;
         emit_action(schedule, &(IrBuilder){ir, block, nest.location}, NULL, (HostAction){.launch = *launch});
     }
     return version.facts;
 }
 
-static IrExpr *check_separation(const Choice *choice, const IrBuilder *host)
+static IrExpr *check_separation(const Choice *choice, const IrBuilder *host, const UseVec *all)
 {
     IrContext *ir = host->ir;
     UseVec uses = {0};
     bool writes = false;
-    VEC_EACH (use, &choice->uses.uses)
+    VEC_EACH (use, all)
         if (use->root->kind != ROOT_CELL && use->root->kind != ROOT_RESERVED) {
             VEC_PUSH(&ir->scratch, &uses, *use);
             writes |= use->writes;
@@ -158,15 +97,16 @@ static IrExpr *check_separation(const Choice *choice, const IrBuilder *host)
 static void emit_versions(const Choice *choice, const IrBuilder *host)
 {
     IrBlock fast = {0};
-    IrExpr *facts = plan_version(choice, false, &fast);
-    facts = ir_binary(host->ir, IR_AND, facts, check_separation(choice, host));
+    NestUses uses;
+    IrExpr *facts = plan_version(choice, false, &fast, &uses);
+    facts = ir_binary(host->ir, IR_AND, facts, check_separation(choice, host, &uses.uses));
     if (ir_is_value(facts, 1)) {
         ir_append_block(host, &fast);
         return;
     }
     IrStmt *branch = ir_if(host, facts);
     branch->body = fast;
-    plan_version(choice, true, &branch->otherwise);
+    plan_version(choice, true, &branch->otherwise, &uses);
 }
 
 // No GPU can update 16 bytes as one step, but the two parts of a sum can go separately if nothing reads the result.
@@ -206,7 +146,7 @@ void schedule_nest(Schedule *schedule, const IrBuilder *host, const Nest *origin
         remark_done(schedule->remarks, REMARK_LOOPS, nest.location, "reduction(%s:%s)", reduction_spelling(reduction),
                     reduction->var->name ? reduction->var->name : "a temporary");
 
-    Choice choice = {schedule, &nest, uses_of_nest(schedule, &nest), false};
+    Choice choice = {schedule, &nest, false};
     IrStmt *branch = ir_if(host, ir_convert(ir, IR_BOOL, ir_inquiry(ir, IR_IS_ON_DEVICE)));
     emit_versions(&choice, &(IrBuilder){ir, &branch->body, nest.location});
     choice.is_for_cpu = true;

@@ -76,6 +76,33 @@ class Plans(CompilerTest):
         self.assertIn("private array t lives in device memory, one copy for each outer iteration", remarks)
         self.assertNotIn("team", remarks)
 
+    def test_slices_of_assumed_shape_arrays_reach_explicit_shape_dummies_without_a_copy(self):
+        remarks = self.remarks("""
+            subroutine twice(a, b, n, m)
+              real :: a(:,:,:), b(:,:,:), t(n,m)
+              !$omp target teams loop private(t)
+              do k = 1, size(a, 3)
+                call add_one(n, m, a(:,:,k), t)
+                call add_one(n, m, t, b(:,:,k))
+              end do
+            end subroutine
+            subroutine add_one(n, m, x, y)
+              real :: x(n,m), y(n,m)
+              do concurrent (j = 1:m, i = 1:n)
+                y(i,j) = x(i,j) + 1
+              end do
+            end subroutine
+            """)
+        self.assertIn("private array t fused away", remarks)
+        self.assertNotIn("temporary", remarks)
+
+    def test_nests_that_meet_only_at_the_same_point_share_a_kernel(self):
+        for subscript, kernels in (("i", 1), ("n+1-i", 2)):
+            between = f"do concurrent (i = 1:n); b({subscript},k) = t(i); end do"
+            self.write("a.f90", LAYERS.format(between=between, target="b") + "end")
+            fast = [kernel for kernel in self.report(f"{FLAGS} a.f90")["kernels"] if not kernel["is_fallback"]]
+            self.assertEqual(len(fast), kernels)
+
     def test_control_flow_between_nests_needs_teams(self):
         remarks = self.remarks(LAYERS.format(between="if (t(3) < 0) cycle", target="b"))
         self.assertIn("inner loops of line 5 not fused: this statement steers them", remarks)

@@ -55,7 +55,7 @@ class Layers:
     source: Source
     is_acc: bool
     written: dict[str, Margins] = field(default_factory=dict)
-    is_tame: bool = False  # nothing that stands in the way of fusion
+    is_tame: bool = False  # no statement between its nests
 
     def plane(self, name: str, rows: str, columns: str, is_in_callee: bool) -> str:
         if name == "m":
@@ -67,7 +67,7 @@ class Layers:
         rng = self.source.random
         margins = [rng.choice((0, 0, 1)) for _ in range(4)]
         reads = [("a", 0, 0)]
-        names = ["a", "b", "m", *self.written, *self.written, *([] if self.is_tame else ["u", "w"])]
+        names = ["a", "b", "m", *self.written, *self.written, *rng.choice(("", "w", "uw"))]
         for name in rng.choices(names, k=rng.randint(1, 5)):
             di, dj = (0, 0) if name == target else (rng.randint(-1, 1), rng.randint(-1, 1))
             defined = self.written.get(name, (0, 0, 0, 0))
@@ -149,7 +149,7 @@ class Layers:
         self.is_tame = source.chance(0.6)
         body = [f"s = {source.pick('0.25d0', 'a(1,1,k)', '0.125d0*k')}"]
         for _ in range(source.random.randint(1, 4)):
-            body += self.stage(source.pick("p1", "p2", "p3", "p1", "p2", "w"))
+            body += self.stage(source.pick("p1", "p2", "p3", "p1", "p2", "w", "w", "u"))
             body += self.interlude() if source.chance(0.4) else []
         body += self.stage("u")
         clauses = "private(p1, p2, p3, s, t) reduction(+:total) reduction(max:top)"
