@@ -152,3 +152,32 @@ int omp_target_memcpy_rect(void *to, void *from, size_t element_bytes, int rank,
              rank, element_bytes);
     return 0;
 }
+
+// Weak, since a program without libgomp has no tasks.
+void GOMP_taskwait(void) __attribute__((weak));
+
+// A copy that depends on some earlier tasks waits for all of them, and is complete before any later one is made.
+static void await_dependences(int count)
+{
+    if (count > 0 && GOMP_taskwait)
+        GOMP_taskwait();
+}
+
+int omp_target_memcpy_async(void *to, const void *from, size_t bytes, size_t to_offset, size_t from_offset,
+                            int to_device, int from_device, int dependence_count, const void *dependences)
+{
+    (void)dependences;
+    await_dependences(dependence_count);
+    return omp_target_memcpy(to, from, bytes, to_offset, from_offset, to_device, from_device);
+}
+
+int omp_target_memcpy_rect_async(void *to, void *from, size_t element_bytes, int rank, const size_t *volume,
+                                 const size_t *to_offsets, const size_t *from_offsets, const size_t *to_extents,
+                                 const size_t *from_extents, int to_device, int from_device, int dependence_count,
+                                 const void *dependences)
+{
+    (void)dependences;
+    await_dependences(dependence_count);
+    return omp_target_memcpy_rect(to, from, element_bytes, rank, volume, to_offsets, from_offsets, to_extents,
+                                  from_extents, to_device, from_device);
+}

@@ -145,7 +145,7 @@ static const char *find_obstacle(const Classifier *classifier, IrStmt *loop, con
     if (loop->mode == IR_AUTO && !analysis->spreads_auto)
         return "no directive asks for it";
     const char *obstacle = loop->mode == IR_AUTO ? dependence_obstacle(&classifier->memory, loop) : NULL;
-    if (loop->mode == IR_PARALLEL)
+    if (loop->mode == IR_PARALLEL && !ir_has_statement(&loop->body, statement_is_fence))
         obstacle = check_workspace(classifier, loop, enclosing);
     const IrVarSet changed = ir_changed_vars(ir, &loop->body), own = ir_declared_vars(ir, &loop->body);
     IrVarSet privates = {0};

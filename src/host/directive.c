@@ -174,7 +174,6 @@ static void begin_construct(Rewriter *rewriter, const Stmt *construct, const Low
 {
     const Directive *directive = construct->directive;
     const char *condition = condition_of(rewriter, directive);
-    wait_for_host_tasks(rewriter, directive);
     wait_for_other_devices(rewriter, directive);
     if (condition)
         emit(rewriter, "if (%s) then", condition);
@@ -192,11 +191,26 @@ static void begin_construct(Rewriter *rewriter, const Stmt *construct, const Low
     }
 }
 
+// Makes the names of in_reduction clauses mean this thread's copies. Returns whether it opened a task to do so.
+static bool join_reductions(Rewriter *rewriter, const Directive *directive)
+{
+    const char *clauses = "";
+    VEC_EACH (clause, &directive->clauses)
+        if (clause->kind == CLAUSE_IN_REDUCTION)
+            clauses = format(rewriter, "%s %s", clauses, text_of(rewriter, clause->span));
+    if (*clauses)
+        emit(rewriter, "!$omp task if(.false.) default(shared)%s", clauses);
+    return *clauses;
+}
+
 void launch_region(Rewriter *rewriter, const void *subject)
 {
     const LoweredRegion *region = subject;
     const Stmt *construct = region->construct;
+    bool is_in_task = false;
     if (construct->kind == STMT_CONSTRUCT) {
+        wait_for_host_tasks(rewriter, construct->directive);
+        is_in_task = join_reductions(rewriter, construct->directive);
         begin_construct(rewriter, construct, region);
         emit_shape(rewriter, construct);
     } else {
@@ -215,6 +229,8 @@ void launch_region(Rewriter *rewriter, const void *subject)
     emit(rewriter, "call warpfort_run(%s)", launcher);
     emit(rewriter, "end block");
     emit(rewriter, "call warpfort_end()");
+    if (is_in_task)
+        emit(rewriter, "!$omp end task");
 }
 
 void open_data_region(Rewriter *rewriter, const void *subject)
@@ -222,6 +238,7 @@ void open_data_region(Rewriter *rewriter, const void *subject)
     const Stmt *construct = subject;
     Nest *nest = rewriter->nest;
     check_clauses(rewriter, construct->directive);
+    wait_for_host_tasks(rewriter, construct->directive);
     begin_construct(rewriter, construct, NULL);
     emit(rewriter, "call warpfort_attach()");
     open_aliases(rewriter, construct->directive);

@@ -48,9 +48,12 @@ static void rewrite_directive(Rewriter *rewriter, const Stmt *stmt)
     const Directive *directive = stmt->directive;
     Leaves leaves = directive->leaves;
     if (!rewriter->dead_code && !is_ours(rewriter, directive)) {
-        if (!keep_host_directive(rewriter, stmt))
+        bool is_kept = keep_host_directive(rewriter, stmt);
+        if (!is_kept || directive->is_variant)
             drop_directive(rewriter, stmt);
-        else if (stmt->kind == STMT_CONSTRUCT)
+        if (is_kept && directive->is_variant)
+            write_variant(rewriter, stmt);
+        if (is_kept && stmt->kind == STMT_CONSTRUCT)
             rewriter->nest->is_gfortrans = true;
         return;
     }
@@ -67,6 +70,10 @@ static void rewrite_directive(Rewriter *rewriter, const Stmt *stmt)
         attempt(rewriter, perform_declare, directive);
     } else if (leaves & OMP_REQUIRES) {
         check_requirements(rewriter, directive);
+    } else if (leaves == OMP_METADIRECTIVE) {
+        diag_error(rewriter->diagnostics, directive->where, UNDECIDED_METADIRECTIVE);
+    } else if (leaves == OMP_DECLARE_MAPPER) {
+        declare_mapper(rewriter, directive);
     } else {
         diag_error(rewriter->diagnostics, directive->where, "'%s' is not supported here", directive->name);
     }

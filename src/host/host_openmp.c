@@ -62,11 +62,22 @@ static bool keep_in_pure_procedure(Rewriter *rewriter, const Directive *directiv
 bool keep_host_directive(Rewriter *rewriter, const Stmt *stmt)
 {
     const Directive *directive = stmt->directive;
+    if (directive->is_variant && directive->leaves == OMP_NOTHING)
+        return false;
     if (!rewriter->lowered || directive->problem)
         return true;
     if (stmt->kind == STMT_CONSTRUCT && directive->leaves & LOOP_LEAVES && !keep_loop_directive(rewriter, stmt))
         return false;
     return !in_pure_procedure(rewriter) || keep_in_pure_procedure(rewriter, directive);
+}
+
+void write_variant(Rewriter *rewriter, const Stmt *stmt)
+{
+    const Directive *directive = stmt->directive;
+    VEC_PUSH(rewriter->arena, &patch_first(&rewriter->patch, stmt->span)->before,
+             format(rewriter, "!$omp %s", text_of(rewriter, directive->as_variant)));
+    if (directive->placement == PLACE_BLOCK)
+        VEC_PUSH(rewriter->arena, &rewriter->nest->closing, format(rewriter, "!$omp end %s", directive->name));
 }
 
 // A region's original text names its private variables, which default(none) did not ask the user to list.
@@ -76,7 +87,7 @@ void open_host_defaults(Rewriter *rewriter)
         if (!nest->is_gfortrans || nest->is_opened)
             continue;
         const Clause *clause = directive_find(nest->stmt->directive, CLAUSE_DEFAULT);
-        if (clause && clause->word == name_of("none"))
+        if (clause && clause->word == name_of("none") && !nest->stmt->directive->is_variant)
             patch_substitute(&rewriter->patch, clause->span, "default(shared)");
         nest->is_opened = true;
     }

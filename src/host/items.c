@@ -67,8 +67,7 @@ void emit_item(Rewriter *rewriter, const Expr *item, Wf1Action action, unsigned 
 // Whole directives --------------------------------------------------------------------------------------------------
 
 typedef struct Item {
-    const Expr *expr;
-    unsigned flags;
+    Mapping mapping;
     long order;
     size_t position;
 } Item;
@@ -79,7 +78,9 @@ static void check_modifiers(Rewriter *rewriter, const Clause *clause)
         const Expr *modifier = clause->modifiers.items[i];
         bool is_hint =
             modifier->kind == EXPR_NAME && (!strcmp(modifier->name, "readonly") || !strcmp(modifier->name, "close"));
-        if (!is_hint)
+        bool is_expanded =
+            modifier == clause_modifier(clause, "mapper") || modifier == clause_modifier(clause, "iterator");
+        if (!is_hint && !is_expanded)
             REFUSE(rewriter, modifier->where, "the modifier '%s' of the '%s' clause is not supported",
                    text_of(rewriter, modifier->span), clause->name);
     }
@@ -149,13 +150,22 @@ void emit_data_clauses(Rewriter *rewriter, const Directive *directive, Wf1Action
                 continue;
             // Parents come first and leave last. Updates go as written.
             long depth = action == WF1_UPDATE ? 0 : component_count(expr);
-            VEC_PUSH(rewriter->arena, &items, (Item){expr, flags, action == WF1_EXIT ? -depth : depth, items.count});
+            VEC_PUSH(rewriter->arena, &items,
+                     (Item){{expr, clause, action, flags}, action == WF1_EXIT ? -depth : depth, items.count});
         }
     }
     if (items.count)
         qsort(items.items, items.count, sizeof(Item), compare_items);
-    VEC_EACH (item, &items)
-        emit_item(rewriter, item->expr, action, item->flags);
+    VEC_EACH (item, &items) {
+        const Mapping mapping = item->mapping;
+        if (directive->model == MODEL_OMP && !(mapping.flags & WF1_DEVICE_ADDRESS))
+            emit_mapping(rewriter, mapping);
+        else
+            emit_item(rewriter, mapping.item, action, mapping.flags);
+    }
+    VEC_EACH (clause, &directive->clauses)
+        for (size_t i = 0; clause->kind == CLAUSE_IN_REDUCTION && i < clause->items.count; i++)
+            emit_item(rewriter, clause->items.items[i], action, WF1_TO | WF1_FROM | WF1_ALWAYS);
 }
 
 // defaultmap ------------------------------------------------------------------------------------------------------
@@ -186,8 +196,21 @@ static Map names_in_clauses(Rewriter *rewriter, const Directive *directive)
     return names;
 }
 
-// Without a clause the launcher copies a variable as its use requires, which is as good as `tofrom`. Lowering has
-// seen to `firstprivate` and `none`.
+// What a defaultmap clause says of a variable, or NULL.
+static Name default_behaviour(const Directive *directive, const Symbol *symbol)
+{
+    VEC_EACH (clause, &directive->clauses) {
+        if (clause->kind != CLAUSE_DEFAULTMAP)
+            continue;
+        const char *category = clause->value ? clause->value->name : "all";
+        if (!strcmp(category, "all") || !strcmp(category, category_of(symbol)))
+            return clause->word;
+    }
+    return NULL;
+}
+
+// Without a clause or a mapper the launcher copies a variable as its use requires, which is as good as `tofrom`.
+// Lowering has seen to `firstprivate` and `none`.
 void emit_default_maps(Rewriter *rewriter, const LoweredRegion *region)
 {
     static const struct {
@@ -196,18 +219,20 @@ void emit_default_maps(Rewriter *rewriter, const LoweredRegion *region)
     } behaviours[] = {{"alloc", 0}, {"to", WF1_TO}, {"from", WF1_FROM}, {"present", WF1_PRESENT}};
     const Directive *directive = region->construct->directive;
     Map named = names_in_clauses(rewriter, directive);
-    for (size_t i = 0; i < directive->clauses.count; i++) {
-        const Clause *clause = &directive->clauses.items[i];
-        for (size_t j = 0; clause->kind == CLAUSE_DEFAULTMAP && j < COUNT_OF(behaviours); j++) {
-            for (size_t k = 0; !strcmp(clause->word, behaviours[j].word) && k < region->captures.count; k++) {
-                CapturedVariable capture = region->captures.items[k];
-                const char *category = clause->value ? clause->value->name : "all";
-                if (capture.is_type_tag || map_get(&named, capture.spelling) ||
-                    (strcmp(category, "all") != 0 && strcmp(category, category_of(capture.symbol)) != 0))
-                    continue;
-                push_variable(rewriter, (Variable){capture.symbol, capture.spelling});
-                emit_action(rewriter, capture.spelling, WF1_HOLD, behaviours[j].flags | WF1_IMPLICIT);
-            }
+    VEC_EACH (capture, &region->captures) {
+        const Name word = default_behaviour(directive, capture->symbol);
+        if (directive->model != MODEL_OMP || capture->is_type_tag || map_get(&named, capture->spelling) ||
+            word == name_of("firstprivate"))
+            continue;
+        size_t row = 0;
+        while (row < COUNT_OF(behaviours) && word != name_of(behaviours[row].word))
+            row++;
+        const bool is_listed = row < COUNT_OF(behaviours);
+        const unsigned flags = WF1_IMPLICIT | (is_listed ? behaviours[row].flags : WF1_TO | WF1_FROM);
+        const Variable variable = {capture->symbol, capture->spelling};
+        if (!emit_default_mapper(rewriter, region->construct, variable, flags) && is_listed) {
+            push_variable(rewriter, variable);
+            emit_action(rewriter, capture->spelling, WF1_HOLD, flags);
         }
     }
 }

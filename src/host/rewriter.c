@@ -17,8 +17,10 @@ static void run_attempt(void *context)
 bool attempt(Rewriter *rewriter, Step *step, const void *subject)
 {
     Failure failure;
+    Nest *nest = rewriter->nest;
     if (resolve_try(rewriter->resolver, run_attempt, &(Attempt){rewriter, step, subject}, &failure))
         return true;
+    rewriter->nest = nest;
     diag_error(rewriter->diagnostics, failure.where, "%s", failure.reason);
     return false;
 }

@@ -47,6 +47,11 @@ typedef struct UnitState {
     VEC(LabelUse) labels, branches;
 } UnitState;
 
+typedef struct Mapper {
+    const Directive *directive;
+    const Unit *unit;
+} Mapper;
+
 typedef struct Rewriter {
     Arena *arena;
     Diagnostics *diagnostics;
@@ -57,6 +62,7 @@ typedef struct Rewriter {
     HostFile *result;
     Patch patch;
     Map regions;           // by construct: its LoweredRegion
+    VEC(Mapper) mappers;   // those declared so far
     StringVec externals;   // procedures to be added at the end of the file
     uint32_t name_count;   // makes added names unique
     bool uses_module;      // anywhere in the file
@@ -133,6 +139,23 @@ void emit_item(Rewriter *rewriter, const Expr *item, Wf1Action action, unsigned 
 void emit_data_clauses(Rewriter *rewriter, const Directive *directive, Wf1Action action);
 void emit_default_maps(Rewriter *rewriter, const LoweredRegion *region);
 
+// ---- mapper.c: items that stand for several, through an iterator or a mapper.
+
+// An item of a data clause, and what is done with it.
+typedef struct Mapping {
+    const Expr *item;
+    const Clause *clause; // NULL for a variable that a region maps implicitly
+    Wf1Action action;
+    unsigned flags;
+} Mapping;
+
+void declare_mapper(Rewriter *rewriter, const Directive *directive);
+// As emit_item, for all that the item stands for.
+void emit_mapping(Rewriter *rewriter, Mapping mapping);
+// Maps a variable that the construct uses and no clause names, if its type has a default mapper. Returns whether it
+// has.
+bool emit_default_mapper(Rewriter *rewriter, const Stmt *construct, Variable variable, unsigned flags);
+
 // ---- directive.c
 
 // `flags`, `device` and `queue` are those of warpfort_begin.
@@ -173,5 +196,7 @@ Step open_plain_loops; // Stmt, which is rewriter->nest's: replaces its header, 
 // Decides about an OpenMP directive that is not ours, which may be rewriter->nest's:
 // false if it must go for the host's code to be valid.
 bool keep_host_directive(Rewriter *rewriter, const Stmt *stmt);
+// Writes out the directive that a metadirective selects.
+void write_variant(Rewriter *rewriter, const Stmt *stmt);
 // Lets added code name any variable inside the host's OpenMP constructs that are around it.
 void open_host_defaults(Rewriter *rewriter);

@@ -9,6 +9,7 @@
 #include "lower/expression.h"
 #include "lower/library.h"
 #include "lower/pointer.h"
+#include "lower/variant.h"
 
 // In one procedure or region. Statement functions that call each other multiply.
 enum { MAX_EXPANSIONS = 50000 };
@@ -162,6 +163,12 @@ Value lower_call(Lowering *self, const Term *call)
     const Location outer = self->out.location;
     if (call->where.file)
         self->out.location = call->where;
+    Symbol *variant = call->call.kind == CALL_DIRECT ? variant_of(self, call->call.procedure) : call->call.procedure;
+    if (variant != call->call.procedure) {
+        Term *redirected = arena_copy(self->arena, call, sizeof *call);
+        redirected->call.procedure = variant;
+        call = redirected;
+    }
     Value value;
     if (call->call.procedure->procedure->kind == PROCEDURE_STATEMENT)
         value = expand_statement_function(self, call);

@@ -32,6 +32,8 @@ static unsigned listing_bits(const Clause *clause, bool is_own)
     switch (clause->kind) {
     case CLAUSE_MAP:
         return here | LISTED_DATA | (is_own ? LISTED_MAPPED_HERE : 0);
+    case CLAUSE_IN_REDUCTION:
+        return here | LISTED_DATA;
     case CLAUSE_DEVICE_POINTER:
     case CLAUSE_HAS_DEVICE_ADDR:
         return here | LISTED_DATA | LISTED_DEVICE_POINTER;
@@ -252,7 +254,7 @@ void capture_note_results(Lowering *self, const Sharing *sharing, unsigned level
         if (frame->is_iteration)
             return;
     VEC_EACH (listed, &sharing->variables) {
-        if (!listed->operation && !listed->is_copied_out)
+        if (!listed->operation && !listed->is_copied_out && !listed->combiner)
             continue;
         add_listing(self, listed->spelling, LISTED_HERE);
         IrCapture *capture = capture_of(self, listed);

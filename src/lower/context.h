@@ -5,6 +5,7 @@
 #include "ir/build.h"
 #include "lower/lower.h"
 
+typedef struct Combiner Combiner;
 typedef struct Frame Frame;
 typedef struct Point Point;
 typedef struct Region Region;
@@ -70,6 +71,7 @@ typedef struct Lowering {
     bool is_in_concurrent;
     bool is_privatising; // a variable is being named only as the model of a private copy
     Team team;
+    Leaves constructs; // the directives around the statement
 } Lowering;
 
 // Runs `work` on a fresh Lowering until its assumptions hold. Returns false, and fills `failure`, if it refused.

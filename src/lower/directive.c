@@ -44,6 +44,8 @@ static void check_directive(Lowering *self, const Directive *directive, Leaves a
     self->out.location = directive->where;
     if (directive->problem)
         resolve_fail(self->file->resolver, directive->problem_where, "%s", directive->problem);
+    if (directive->leaves == OMP_METADIRECTIVE)
+        refuse(self, UNDECIDED_METADIRECTIVE);
     if (!directive->leaves || directive->leaves & ~allowed)
         refuse(self, "the '%s' directive is not supported in device code", directive->name);
     VEC_EACH (clause, &directive->clauses) {
@@ -102,6 +104,11 @@ static bool is_firstprivate(const Listed *listed)
     return listed->is_initialised && !listed->is_copied_out;
 }
 
+static bool may_span_iterations(const Listed *listed)
+{
+    return is_firstprivate(listed) || listed->combiner;
+}
+
 static bool is_firstprivate_scalar(const Listed *listed)
 {
     return is_firstprivate(listed) && capture_is_scalar(listed->symbol);
@@ -119,8 +126,8 @@ static bool is_scalar_reduction(const Listed *listed)
 
 static void lower_planned_loop(Lowering *self, const Stmt *loop, LoopPlan plan)
 {
-    // Iterations that run in order on one thread share one firstprivate copy.
-    Sharing whole = plan.mode == IR_PARALLEL ? (Sharing){0} : take_variables(self, &plan.sharing, is_firstprivate);
+    // Iterations that run in order on one thread share one copy.
+    Sharing whole = plan.mode == IR_PARALLEL ? (Sharing){0} : take_variables(self, &plan.sharing, may_span_iterations);
     sharing_begin(self, &whole, false);
     Frame frame;
     frame_open(self, &frame, NULL);
@@ -160,7 +167,8 @@ static void lower_block_construct(Lowering *self, const Stmt *construct, Leaves 
     const Sharing *outer = self->inherited;
     const Team outer_team = self->team;
     Sharing for_loops = {0};
-    self->team = (Team){0};
+    if (!(leaves & (OMP_NOTHING | OMP_ASSUME | OMP_TASKGROUP)))
+        self->team = (Team){0};
     if (leaves & OMP_PARALLEL && !(leaves & OMP_WORKSHARE)) {
         self->team = threads_describe_team(self, construct->directive, TEAM_OF_LOOPS);
         for_loops = sharing;
@@ -186,6 +194,8 @@ static void lower_block_construct(Lowering *self, const Stmt *construct, Leaves 
 
 void lower_construct(Lowering *self, const Stmt *construct, Leaves leaves, Sharing sharing)
 {
+    const Leaves outer = self->constructs;
+    self->constructs |= leaves;
     if (leaves & OMP_PARALLEL && threads_are_explicit(construct))
         lower_parallel(self, construct, leaves & ~OMP_PARALLEL, sharing);
     else if (leaves & OMP_MASKED)
@@ -198,10 +208,16 @@ void lower_construct(Lowering *self, const Stmt *construct, Leaves leaves, Shari
         lower_critical(self, construct);
     else
         lower_block_construct(self, construct, leaves, sharing);
+    self->constructs = outer;
 }
 
 void lower_directive(Lowering *self, const Stmt *stmt)
 {
+    if (stmt->directive->on_device) {
+        Stmt *variant = arena_copy(self->arena, stmt, sizeof *stmt);
+        variant->directive = stmt->directive->on_device;
+        stmt = variant;
+    }
     const Directive *directive = stmt->directive;
     check_directive(self, directive, LOOP_LEAVES | WITHOUT_EFFECT | ACC_ATOMIC | OMP_ATOMIC | TEAMWORK | ALWAYS_MET);
     if (directive->leaves & (ACC_ATOMIC | OMP_ATOMIC)) {

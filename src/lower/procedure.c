@@ -6,6 +6,7 @@
 #include "lower/derived.h"
 #include "lower/jump.h"
 #include "lower/statement.h"
+#include "lower/variant.h"
 
 typedef struct Job {
     const Unit *unit;
@@ -55,16 +56,14 @@ static bool is_sequential_routine(const Unit *unit)
     return false;
 }
 
-// These make a call in device code mean another procedure than the one that it names.
+// This makes a call in device code mean another procedure than the one that it names.
 static void check_not_replaced(Lowering *self, const Unit *unit)
 {
     VEC_EACH (stmt, &unit->specification) {
         const Directive *directive = (*stmt)->kind == STMT_DIRECTIVE ? (*stmt)->directive : NULL;
-        if (directive && (directive->leaves == OMP_DECLARE_VARIANT ||
-                          (directive->leaves == ACC_ROUTINE && directive_find(directive, CLAUSE_BIND)))) {
+        if (directive && directive->leaves == ACC_ROUTINE && directive_find(directive, CLAUSE_BIND)) {
             self->out.location = directive->where;
-            refuse(self, "'%s' is not supported in device code",
-                   directive->model == MODEL_ACC ? "routine bind" : "declare variant");
+            refuse(self, "'routine bind' is not supported in device code");
         }
     }
 }
@@ -102,6 +101,8 @@ static void lower_job(Lowering *self, void *context)
         add_parameters(self, procedure, *dummy, CROSSING_ARGUMENT);
     VEC_EACH (variable, host_variables_of(self, symbol))
         add_parameters(self, procedure, *variable, CROSSING_HOST);
+    if (variant_forward(self, symbol, procedure))
+        return;
     VEC_EACH (dummy, &interface->dummies)
         if ((*dummy)->intent == INTENT_OUT)
             reset(self, *dummy);

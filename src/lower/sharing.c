@@ -2,6 +2,7 @@
 
 #include "lower/allocation.h"
 
+#include "lower/combiner.h"
 #include "lower/derived.h"
 #include "lower/designator.h"
 #include "lower/expression.h"
@@ -56,6 +57,9 @@ static void add_item(Lowering *self, Sharing *sharing, Listed listed, const Expr
                designator->spelling);
     listed.symbol = designator->symbol;
     listed.spelling = designator->spelling;
+    listed.combiner = listed.operation ? combiner_find(self, listed.operation, listed.term->type) : NULL;
+    if (listed.combiner)
+        listed.operation = NULL;
     sharing_add(self, sharing, listed);
 }
 
@@ -238,10 +242,11 @@ IrReductionVec sharing_begin(Lowering *self, Sharing *sharing, bool is_spread)
     IrReductionVec reductions = {0};
     const Location outer = self->out.location;
     VEC_EACH (listed, &sharing->variables) {
-        if (!listed->operation && !listed->is_initialised && !listed->is_copied_out && has_fixed_form(listed->symbol))
+        const bool is_result = listed->is_copied_out || listed->combiner;
+        if (!listed->operation && !listed->is_initialised && !is_result && has_fixed_form(listed->symbol))
             continue;
         self->out.location = listed->where;
-        self->is_privatising = !listed->operation && !listed->is_copied_out;
+        self->is_privatising = !listed->operation && !is_result;
         listed->original = *variable_find(self, listed->symbol, listed->spelling);
         self->is_privatising = false;
         if (listed->operation) {
@@ -256,7 +261,7 @@ IrReductionVec sharing_begin(Lowering *self, Sharing *sharing, bool is_spread)
             listed->term = NULL;
         listed->original.value = listed_elements(self, listed);
         listed->original.descriptor = NULL;
-        if (listed->is_copied_out)
+        if (is_result)
             change_note(self, listed->symbol, CHANGE_VALUE);
         if (listed->is_initialised && listed->is_copied_out && !listed->is_inferred && !listed->symbol->is_pointer) {
             // The last iteration may finish before the first has started.
@@ -324,6 +329,11 @@ void sharing_privatise(Lowering *self, const Sharing *sharing, IrExpr *trip)
             IrExpr *advance = multiply(self, widen(self, trip), lower_index(self, listed->step));
             value_write(self, &copy.value, add(self, start, convert_number(self, start->type, advance)));
         }
+        if (listed->combiner && copy.descriptor)
+            refuse(self, "a declared reduction of the pointer or reallocated '%s' is not supported in device code",
+                   listed->spelling);
+        if (listed->combiner)
+            combiner_start(self, listed->combiner, &copy.value, &listed->original.value);
         copy.is_private = true;
         variable_release_at_end(self, listed->symbol, variable_bind(self, listed->symbol, copy));
     }

@@ -7,11 +7,12 @@ typedef struct Listed {
     Name spelling;
     const Term *term; // the variable, or for a reduction a part of it
     Location where;
-    bool is_initialised; // firstprivate, local_init, linear
-    bool is_copied_out;  // lastprivate, linear
-    const Term *step;    // linear
-    Name operation;      // a reduction: "+", "max", ...
-    bool is_inferred;    // what one iteration defines, no other reads (lower/locality.h)
+    bool is_initialised;      // firstprivate, local_init, linear
+    bool is_copied_out;       // lastprivate, linear
+    const Term *step;         // linear
+    Name operation;           // a reduction: "+", "max", ...
+    const Combiner *combiner; // a reduction that the program declares, which has no `operation`
+    bool is_inferred;         // what one iteration defines, no other reads (lower/locality.h)
     // Set by sharing_begin.
     Variable original;
     Value initial; // what each copy is like and may start as; empty if the declaration says all

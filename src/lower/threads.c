@@ -68,7 +68,9 @@ bool threads_are_explicit(const Stmt *construct)
         const bool is_shared_out =
             inner == OMP_DO || inner == (OMP_DO | OMP_SIMD) ||
             (inner == OMP_LOOP && !has_word(directive_find(stmt->directive, CLAUSE_BIND), "thread"));
-        if (!is_shared_out && inner != OMP_BARRIER && inner != OMP_NOTHING && stmt->kind != STMT_CONTINUE)
+        const bool is_idle =
+            stmt->kind == STMT_DIRECTIVE ? inner & (OMP_BARRIER | OMP_NOTHING) : stmt->kind == STMT_CONTINUE;
+        if (!(is_shared_out || is_idle) || (inner && stmt->directive->is_variant))
             return true;
     }
     return false;
@@ -204,6 +206,13 @@ static IrExpr *exchange(Lowering *self, IrExpr *lock, IrExpr *value)
     return ir_read(self->ir, old);
 }
 
+IrExpr *lock_named(Lowering *self, const char *name)
+{
+    const Name symbol = name_of(arena_format(self->arena, "lock.%s", name));
+    const IrVar storage = {.kind = IR_SAVED, .name = symbol, .symbol = symbol, .bytes = ir_type_bytes(IR_I32)};
+    return ir_address(self->ir, ir_static(self->ir, &storage));
+}
+
 void lock_acquire(Lowering *self, IrExpr *lock)
 {
     const uint32_t acquired = ir_new_label(self->ir);
@@ -226,9 +235,8 @@ void lock_release(Lowering *self, IrExpr *lock)
 void lower_critical(Lowering *self, const Stmt *construct)
 {
     const ExprVec *names = &construct->directive->arguments;
-    const Name symbol = name_of(arena_format(self->arena, "critical.%s", names->count ? names->items[0]->name : ""));
-    const IrVar storage = {.kind = IR_SAVED, .name = symbol, .symbol = symbol, .bytes = ir_type_bytes(IR_I32)};
-    IrExpr *lock = ir_address(self->ir, ir_static(self->ir, &storage));
+    IrExpr *lock =
+        lock_named(self, arena_format(self->arena, "critical.%s", names->count ? names->items[0]->name : ""));
     lock_acquire(self, lock);
     lower_construct(self, construct, 0, (Sharing){0});
     lock_release(self, lock);

@@ -22,5 +22,6 @@ void lower_sections(Lowering *self, const Stmt *construct, Sharing sharing);
 void lower_critical(Lowering *self, const Stmt *construct);
 
 // A lock is an IR_I32 in memory, which is 0 while it is free.
+IrExpr *lock_named(Lowering *self, const char *name); // one for the whole device
 void lock_acquire(Lowering *self, IrExpr *lock);
 void lock_release(Lowering *self, IrExpr *lock);

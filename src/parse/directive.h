@@ -219,9 +219,18 @@ struct Directive {
     // STMT_DIRECTIVE whose clauses may be incomplete. That is an error only if a kernel reaches it.
     const char *problem;
     Location problem_where;
+    // A metadirective is replaced by the variant that it selects (parse/selector.h), whose own text is `as_variant`.
+    // `on_device` is what it means when a kernel calls the procedure.
+    bool is_variant;
+    Span as_variant;
+    Directive *on_device;
     DirectivePlace placement;
     bool has_end_ahead; // for the parser
 };
+
+#define UNDECIDED_METADIRECTIVE                                                                                    \
+    "this metadirective is not supported: a condition must be .true. or .false., and the device that of the code " \
+    "around it"
 
 // Whether it is OpenACC, an OpenMP `target` directive, `declare target` or `declare mapper`, or a metadirective with
 // such a variant. The others are host OpenMP, unless a region holds them or a kernel calls their procedure.

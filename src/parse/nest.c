@@ -3,6 +3,7 @@
 // Directives need not nest with Fortran's constructs for the statements to parse, so a directive of host OpenMP that
 // fits nowhere can simply stay where it is.
 #include "parse/parser.h"
+#include "parse/selector.h"
 
 #include <string.h>
 
@@ -244,7 +245,7 @@ static void nest_list(Parser *parser, StmtVec *list)
 
 typedef struct Position {
     int depth;
-    Leaves regions; // those that the statement stands in
+    Leaves constructs; // those that the statement stands in
 } Position;
 
 static void visit_stmts(Parser *parser, const StmtVec *list, Position position);
@@ -259,7 +260,8 @@ static void nest_and_visit(Parser *parser, StmtVec *list, Position position)
 static void check_problem(Parser *parser, const Directive *directive, Position position)
 {
     const bool repeats_a_fault = directive->is_end && parser->error_count;
-    if ((position.regions & OMP_TARGET) && directive->problem && !directive_is_offload(directive) && !repeats_a_fault)
+    if ((position.constructs & OMP_TARGET) && directive->problem && !directive_is_offload(directive) &&
+        !repeats_a_fault)
         report(parser, directive->problem_where, "%s", directive->problem);
 }
 
@@ -271,9 +273,10 @@ static void visit_stmt(Parser *parser, Stmt *stmt, Position position)
         return;
     }
     if (stmt->kind == STMT_DIRECTIVE || stmt->kind == STMT_CONSTRUCT) {
-        stmt->directive->in_region = position.regions != 0;
+        metadirective_settle(parser->arena, stmt, position.constructs);
+        stmt->directive->in_region = position.constructs & REGION_LEAVES;
         check_problem(parser, stmt->directive, position);
-        position.regions |= stmt->directive->leaves & REGION_LEAVES;
+        position.constructs |= stmt->directive->leaves;
         visit_stmts(parser, &stmt->body, position);
     } else if (stmt_has_arms(stmt)) {
         VEC_EACH (arm, &stmt->arms)
