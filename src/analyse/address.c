@@ -79,7 +79,9 @@ Path address_path(IrContext *ir, IrExpr *address)
     if (!address_is_step(address))
         return (Path){0};
     Path path = address_path(ir, address->operands[0]);
-    if (address->op == IR_INDEX)
+    if (address->op == IR_INDEX && ir_is_value(address->operands[1], 0) && ir_is_value(address->operands[2], 0))
+        path.is_sequence = true;
+    else if (address->op == IR_INDEX)
         add_subscript(ir, &path, address);
     else if (address->op == IR_FIELD)
         VEC_PUSH(&ir->scratch, &path.fields, address);

@@ -17,13 +17,14 @@ IrExpr *address_rebase(IrContext *ir, IrExpr *address, IrExpr *base);
 typedef struct Subscript {
     IrExpr *index, *stride; // in normal form
     size_t depth;           // how many components were selected before it
-    bool is_rebased;        // it is such a sum, so it may run on into the next dimension
+    bool is_rebased;        // it is such a sum
 } Subscript;
 
 typedef struct Path {
     VEC(Subscript) subscripts;
     IrExprVec fields;  // from the base outwards
     bool is_irregular; // two subscripts may move along one dimension, so none says anything alone
+    bool is_sequence;  // through sequence association, so a rebased subscript may run on into the next dimension
 } Path;
 
 Path address_path(IrContext *ir, IrExpr *address);

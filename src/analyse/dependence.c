@@ -1,5 +1,6 @@
 #include "analyse/dependence.h"
 
+#include "analyse/interval.h"
 #include "analyse/polynomial.h"
 
 // Beyond this many pairs of accesses to one array, a proof would take longer than it is worth.
@@ -9,6 +10,7 @@ typedef struct LoopFacts {
     const Memory *memory;
     const IrVar *index;
     IrVarSet varying;
+    IndexRangeVec ranges; // of the loop and of those inside it
 } LoopFacts;
 
 static bool is_fixed(const LoopFacts *facts, const IrExpr *expr)
@@ -29,6 +31,51 @@ static bool keeps_iterations_apart(const LoopFacts *facts, const Subscript *a, c
     return step == 0 ? distance != 0 : distance == 0 || (step != -1 && distance % step != 0);
 }
 
+// An extent is max(declared, 0), and an array with no elements has no accesses.
+static IrExpr *as_if_not_empty(IrExpr *expr, void *context)
+{
+    (void)context;
+    return expr->op == IR_MAX && ir_is_value(expr->operands[1], 0) ? expr->operands[0] : expr;
+}
+
+// Whether the subscripts before `dimension` surely move an access by less than one step along it.
+static bool stays_below(const LoopFacts *facts, const Path *path, size_t dimension)
+{
+    IrContext *ir = facts->memory->ir;
+    if (!path->is_sequence || dimension == path->subscripts.count)
+        return true;
+    const Subscript *subscripts = path->subscripts.items;
+    IrExpr *room = subscripts[dimension].stride;
+    bool is_rebased = false, is_bounded = true;
+    for (size_t i = 0; i < dimension; i++) {
+        if (subscripts[i].depth != subscripts[dimension].depth)
+            continue;
+        Interval interval;
+        int64_t least;
+        is_rebased |= subscripts[i].is_rebased;
+        is_bounded = is_bounded && interval_of(ir, subscripts[i].index, &facts->ranges, &interval) &&
+                     ir_is_integer(interval.least, &least) && least >= 0;
+        if (is_bounded)
+            room =
+                ir_binary(ir, IR_SUBTRACT, room, ir_binary(ir, IR_MULTIPLY, interval.greatest, subscripts[i].stride));
+    }
+    int64_t bytes;
+    room = polynomial_normal_form(ir, ir_rewrite(ir, room, as_if_not_empty, NULL));
+    return !is_rebased || (is_bounded && ir_is_integer(room, &bytes) && bytes > 0);
+}
+
+// Whether different subscripts in this dimension mean different elements, whatever the others are.
+static bool decides_alone(const LoopFacts *facts, const Path *a, const Path *b, size_t dimension)
+{
+    bool later_ones_agree = true;
+    for (size_t i = dimension + 1; i < a->subscripts.count; i++) {
+        const IrExpr *index = a->subscripts.items[i].index;
+        later_ones_agree &= index == b->subscripts.items[i].index && is_fixed(facts, index);
+    }
+    return stays_below(facts, a, dimension) && stays_below(facts, b, dimension) &&
+           (later_ones_agree || (stays_below(facts, a, dimension + 1) && stays_below(facts, b, dimension + 1)));
+}
+
 static bool are_independent(const LoopFacts *facts, const Access *a, const Path *left, const Access *b,
                             const Path *right)
 {
@@ -42,14 +89,16 @@ static bool are_independent(const LoopFacts *facts, const Access *a, const Path 
                                           both[i]->statement->value == left->subscripts.items[0].stride))
             return false;
     for (size_t i = 0; i < left->subscripts.count; i++)
-        if (keeps_iterations_apart(facts, &left->subscripts.items[i], &right->subscripts.items[i]))
+        if (keeps_iterations_apart(facts, &left->subscripts.items[i], &right->subscripts.items[i]) &&
+            decides_alone(facts, left, right, i))
             return true;
     return false;
 }
 
 static bool must_stay_in_order(const IrStmt *statement)
 {
-    return statement->kind == IR_CALL || statement->kind == IR_PRINT || statement->kind == IR_STOP || statement->kind == IR_FENCE;
+    return statement->kind == IR_CALL || statement->kind == IR_PRINT || statement->kind == IR_STOP ||
+           statement->kind == IR_FENCE;
 }
 
 // The accesses to memory that iterations share, each address once.
@@ -75,12 +124,23 @@ static AccessVec shared_accesses(const LoopFacts *facts, const IrStmt *loop)
     return shared;
 }
 
+static IndexRangeVec ranges_within(IrContext *ir, const IrStmt *loop)
+{
+    IndexRangeVec ranges = {0};
+    VEC_PUSH(&ir->scratch, &ranges, (IndexRange){loop->var, loop->lower, loop->upper, loop});
+    const IrBlock statements = ir_statements(ir, &loop->body);
+    VEC_EACH (inner, &statements)
+        if ((*inner)->kind == IR_LOOP)
+            VEC_PUSH(&ir->scratch, &ranges, (IndexRange){(*inner)->var, (*inner)->lower, (*inner)->upper, *inner});
+    return ranges;
+}
+
 const char *dependence_obstacle(const Memory *memory, const IrStmt *loop)
 {
     IrContext *ir = memory->ir;
     if (ir_has_statement(&loop->body, must_stay_in_order))
         return "it prints, stops or makes a call that was not inlined";
-    LoopFacts facts = {memory, loop->var, ir_changed_vars(ir, &loop->body)};
+    LoopFacts facts = {memory, loop->var, ir_changed_vars(ir, &loop->body), ranges_within(ir, loop)};
     ir_set_add(ir, &facts.varying, loop->var);
     const AccessVec accesses = shared_accesses(&facts, loop);
     Path *paths = ARENA_ARRAY(&ir->scratch, Path, accesses.count);

@@ -153,6 +153,19 @@ static bool loaded_may_alias(const Memory *memory, const IrExpr *loaded, const I
            descriptor->bytes == other_descriptor->bytes;
 }
 
+// Whether no other root of this sort can be the same variable. A callee may reach a captured global by its own name.
+static bool has_own_storage(const Roots *roots, const Root *root)
+{
+    if (root->kind == ROOT_FOLLOWED)
+        return !root->descriptor->is_pointer;
+    if (root->kind != ROOT_CAPTURE)
+        return true;
+    VEC_EACH (other, &roots->list)
+        if ((*other)->kind == ROOT_STATIC && (*other)->var->symbol == root->capture->global)
+            return false;
+    return root->capture->has_own_storage;
+}
+
 static bool bases_may_alias(const Memory *memory, const IrExpr *a, const IrExpr *b)
 {
     if (is_loaded(a) || is_loaded(b))
@@ -161,9 +174,11 @@ static bool bases_may_alias(const Memory *memory, const IrExpr *a, const IrExpr 
     if (!left || !right || memory->roots_are_separate)
         return false;
     // Two paths to an allocatable component, such as p(m)%f and p(n)%f, can be one.
-    return (left->is_aliasable && right->is_aliasable) ||
-           (left->kind == ROOT_FOLLOWED && right->kind == ROOT_FOLLOWED &&
-            left->descriptor->name == right->descriptor->name);
+    if (left->kind == ROOT_FOLLOWED && right->kind == ROOT_FOLLOWED &&
+        left->descriptor->name == right->descriptor->name)
+        return true;
+    return left->is_aliasable && right->is_aliasable &&
+           !(has_own_storage(memory->roots, left) && has_own_storage(memory->roots, right));
 }
 
 static bool is_in_descriptor(const Access *access)
@@ -171,11 +186,20 @@ static bool is_in_descriptor(const Access *access)
     return address_find_step(access->address, IR_DESCRIPTOR) != NULL;
 }
 
+// No real can share memory with an integer or logical component, though it may with a member of a common block.
+static bool types_keep_apart(const Memory *memory, const Access *integer, const Access *real)
+{
+    const Root *root = roots_find(memory->roots, integer->base);
+    return ir_type_is_integer(integer->type) && (ir_type_is_real(real->type) || ir_type_is_complex(real->type)) &&
+           address_find_step(integer->address, IR_FIELD) && !(root && root->kind == ROOT_STATIC);
+}
+
 bool memory_may_overlap(const Memory *memory, const Access *a, const Access *b)
 {
     if (a->base != b->base) {
         const bool are_typed = a->type != IR_VOID && b->type != IR_VOID;
-        return !(are_typed && is_in_descriptor(a) != is_in_descriptor(b)) && bases_may_alias(memory, a->base, b->base);
+        return !(are_typed && is_in_descriptor(a) != is_in_descriptor(b)) && !types_keep_apart(memory, a, b) &&
+               !types_keep_apart(memory, b, a) && bases_may_alias(memory, a->base, b->base);
     }
     if (!address_find_step(a->address, IR_FIELD) || !address_find_step(b->address, IR_FIELD))
         return true;

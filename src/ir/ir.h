@@ -53,6 +53,7 @@ typedef VEC(IrVar *) IrVarVec;
 
 // An element's address has an IR_INDEX for each dimension, from the first. So has a section's, to which those of its
 // own elements are added; a dimension that it takes with gaps or backwards has a second step, of 0.
+// A step of 0 with a stride of 0 marks the start of a sequence, which may run on from one dimension into the next.
 //
 // Unless a row says otherwise, the operands and the result have one type.
 //      op, text name, operands (-1: any number)
@@ -263,6 +264,7 @@ typedef struct IrCapture {
     IrSharing sharing;
     Name global;            // the IR_GLOBAL symbol that holds it, if any
     bool is_aliasable;      // a pointer, a target, or in an equivalence
+    bool has_own_storage;   // only a pointer or a dummy argument can be another name for it
     bool is_assumed_size;   // so only its subscripts can tell how much of it to copy
     bool is_dead_after;     // a scalar whose value the host cannot read after the region
     bool must_be_present;   // it is an error to have to copy it

@@ -138,6 +138,7 @@ static const Field capture_fields[] = {
     CHOICE(IrCapture, sharing, sharings),
     ROW(IrCapture, global, FIELD_NAME),
     ROW(IrCapture, is_aliasable, FIELD_FLAG),
+    ROW(IrCapture, has_own_storage, FIELD_FLAG),
     ROW(IrCapture, is_assumed_size, FIELD_FLAG),
     ROW(IrCapture, is_dead_after, FIELD_FLAG),
     ROW(IrCapture, must_be_present, FIELD_FLAG),

@@ -130,6 +130,17 @@ static Value unless_absent(Lowering *self, Value target, IrExpr *presence)
     return target;
 }
 
+// Whether the callee may go past the end of one of the actual argument's dimensions, into the next: see IR_INDEX.
+static bool may_run_on(const Symbol *dummy, const Value *actual)
+{
+    if (!actual->base || actual->base->op != IR_INDEX)
+        return false;
+    if (!dummy)
+        return actual->rank != 1;
+    return (dummy->shape == SHAPE_EXPLICIT || dummy->shape == SHAPE_ASSUMED_SIZE) &&
+           (!actual->rank || dummy->rank < actual->rank);
+}
+
 static Value pass_data(Lowering *self, Arguments *arguments, const Symbol *dummy, const Term *actual)
 {
     if (may_be_defined(dummy))
@@ -148,6 +159,8 @@ static Value pass_data(Lowering *self, Arguments *arguments, const Symbol *dummy
     if (value.rank && (!takes_strides || value_has_vector(&value)))
         value =
             pass_contiguous(self, arguments, dummy, value, may_be_defined(dummy) && actual->kind == TERM_DESIGNATOR);
+    if (may_run_on(dummy, &value))
+        value.base = ir_index(self->ir, value.base, i64(self, 0), i64(self, 0));
     return by_reference(self, value, presence);
 }
 

@@ -18,21 +18,23 @@ typedef struct Assumptions {
     IrExpr *facts;
 } Assumptions;
 
-static void assume(Assumptions *assumptions, IrExpr *expr, IrExpr *value)
+// Where `is_unused` holds, the value does not matter.
+static void assume(Assumptions *assumptions, IrExpr *expr, IrExpr *value, IrExpr *is_unused)
 {
     IrContext *ir = assumptions->ir;
     if (expr->op == IR_INTEGER || map_get(&assumptions->values, expr) ||
         !nest_is_invariant(expr, &assumptions->varying))
         return;
     map_put(&ir->scratch, &assumptions->values, expr, value);
-    assumptions->facts = ir_binary(ir, IR_AND, assumptions->facts, ir_binary(ir, IR_EQUAL, expr, value));
+    assumptions->facts = ir_binary(ir, IR_AND, assumptions->facts,
+                                   ir_binary(ir, IR_OR, ir_binary(ir, IR_EQUAL, expr, value), is_unused));
 }
 
 // A stride is a product of extents, each max(declared, 0).
 static void assume_extents_in(Assumptions *assumptions, IrExpr *stride)
 {
     if (stride->op == IR_MAX && ir_is_value(stride->operands[1], 0))
-        assume(assumptions, stride, stride->operands[0]);
+        assume(assumptions, stride, stride->operands[0], ir_bool(assumptions->ir, false));
     else
         for (int i = 0; i < stride->operand_count; i++)
             assume_extents_in(assumptions, stride->operands[i]);
@@ -57,7 +59,7 @@ static void assume_test_of_contiguity(Assumptions *assumptions, const IrRegion *
         for (int d = 1; d < capture->rank; d++)
             if (test->operands[0]->op == IR_READ && test->operands[0]->var == capture->dimensions[d].stride &&
                 is_product_of_extents(test->operands[1], capture, d))
-                assume(assumptions, test->operands[0], test->operands[1]);
+                assume(assumptions, test->operands[0], test->operands[1], ir_bool(assumptions->ir, false));
 }
 
 IrExpr *assume_plain_arrays(Schedule *schedule, Nest *nest)
@@ -69,7 +71,8 @@ IrExpr *assume_plain_arrays(Schedule *schedule, Nest *nest)
     VEC_EACH (access, &accesses) {
         const IrExpr *step = first_step(&schedule->roots, access->address);
         if (step && access->type != IR_VOID && !address_find_step(access->address, IR_FIELD))
-            assume(&assumptions, step->operands[2], ir_i64(ir, ir_type_bytes(access->type)));
+            assume(&assumptions, step->operands[2], ir_i64(ir, ir_type_bytes(access->type)),
+                   ir_binary(ir, IR_EQUAL, access->base, ir_zero(ir, IR_PTR)));
         for (step = access->address; address_is_step(step); step = step->operands[0])
             if (step->op == IR_INDEX)
                 assume_extents_in(&assumptions, step->operands[2]);

@@ -78,7 +78,7 @@ void schedule_hoist_loads(Schedule *schedule)
     IrContext *ir = schedule->ir;
     for (bool has_changed = true; has_changed;) {
         // Writes to a root made in this round are not known by its name until the next.
-        const Roots settled = {.by_base = map_copy(&ir->scratch, &schedule->roots.by_base)};
+        const Roots settled = {schedule->roots.list, map_copy(&ir->scratch, &schedule->roots.by_base)};
         Hoister hoister = {schedule, memory_of(ir, &settled, &schedule->body),
                            .varying = ir_changed_vars(ir, &schedule->body)};
         const AccessVec accesses = memory_accesses(&hoister.memory, &schedule->body);
