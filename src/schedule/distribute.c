@@ -80,13 +80,13 @@ static bool could_have_few_iterations(IrContext *ir, const Nest *nest)
            iterations <= STORED_MAX_ITERATIONS;
 }
 
-bool schedule_distributed(Version *version, const Nest *original, bool replaces_teams, LaunchVec *launches)
+bool schedule_distributed(Version *version, const Nest *original, Rival rival, LaunchVec *launches)
 {
     Schedule *schedule = version->schedule;
     IrContext *ir = schedule->ir;
     Nest nest = nest_clone(ir, original);
     Memory memory;
-    const bool may_store = replaces_teams && could_have_few_iterations(ir, &nest);
+    const bool may_store = rival == RIVAL_TEAMS && could_have_few_iterations(ir, &nest);
     StoredVec stored = {0};
     FusionResult fusion;
     for (;;) {
@@ -97,7 +97,7 @@ bool schedule_distributed(Version *version, const Nest *original, bool replaces_
             break;
         store_culprits(schedule, &nest, &fusion, &stored);
     }
-    if (!fusion.obstacle && fusion.nests.count > (replaces_teams ? MAX_LAUNCHES : 1)) {
+    if (!fusion.obstacle && fusion.nests.count > (rival == RIVAL_FLAT ? 1 : MAX_LAUNCHES)) {
         fusion.obstacle = "there are too many to give each a kernel";
         fusion.obstacle_location = nest.location;
     }

@@ -108,12 +108,53 @@ static bool is_single_stage(IrContext *ir, IrStmt *statement)
            !ir_jumps_out(ir, &whole);
 }
 
-// Sorts the outer body into arrays, stages and scalar code. A branch around stages becomes a test inside each.
-static bool take_apart(Fusion *fusion, const IrBlock *block, IrExpr *guard)
+static bool take_apart(Fusion *fusion, const IrBlock *block, IrExpr **is_reached);
+
+// A small condition that the launcher can test stays as it is. Any other is worked out here, in the preamble.
+static IrExpr *keep_condition(Fusion *fusion, const IrStmt *where, IrExpr *condition)
+{
+    enum { MAX_NODES = 200 };
+    IrContext *ir = fusion->memory->ir;
+    if (condition->size <= MAX_NODES && nest_is_invariant(condition, &fusion->varying))
+        return condition;
+    IrExpr *kept = ir_let(&(IrBuilder){ir, &fusion->preamble, where->location}, condition);
+    ir_set_add(ir, &fusion->varying, kept->var);
+    return kept;
+}
+
+// Follows a branch, a block or a jump to the end of a block. `is_reached` says when control is there, before and after.
+static bool take_apart_control(Fusion *fusion, IrStmt *statement, IrExpr **is_reached)
+{
+    IrContext *ir = fusion->memory->ir;
+    const void *label = ir_label_key(statement->label);
+    IrExpr *never = ir_bool(ir, false), *one_way = *is_reached, *other_way = never;
+    if (statement->kind == IR_EXIT) {
+        IrExpr *earlier = map_get(&fusion->exits, label);
+        map_put(&ir->scratch, &fusion->exits, label,
+                keep_condition(fusion, statement, ir_binary(ir, IR_OR, one_way, earlier ? earlier : never)));
+        *is_reached = never;
+        return true;
+    }
+    if (statement->kind == IR_IF) {
+        one_way = keep_condition(fusion, statement, ir_binary(ir, IR_AND, *is_reached, statement->value));
+        other_way = ir_binary(ir, IR_AND, *is_reached, ir_unary(ir, IR_NOT, one_way));
+    }
+    if (!take_apart(fusion, &statement->body, &one_way) || !take_apart(fusion, &statement->otherwise, &other_way))
+        return false;
+    if (statement->label && map_get(&fusion->exits, label))
+        other_way = map_get(&fusion->exits, label);
+    if (ir_jumps_out(ir, &IR_BLOCK_OF(statement)))
+        *is_reached = keep_condition(fusion, statement, ir_binary(ir, IR_OR, one_way, other_way));
+    return true;
+}
+
+// Sorts the outer body into arrays, stages and scalar code. A branch or a jump past stages becomes a test inside each.
+static bool take_apart(Fusion *fusion, const IrBlock *block, IrExpr **is_reached)
 {
     IrContext *ir = fusion->memory->ir;
     VEC_EACH (each, block) {
         IrStmt *statement = *each;
+        IrExpr *guard = *is_reached;
         const IrBlock whole = IR_BLOCK_OF(statement);
         if (statement->kind == IR_DECLARE && statement->var->kind == IR_OBJECT) {
             ir_set_add(ir, &fusion->arrays, statement->var);
@@ -128,15 +169,8 @@ static bool take_apart(Fusion *fusion, const IrBlock *block, IrExpr *guard)
             add_guarded(ir, &fusion->preamble, &whole, guard, statement->location);
         } else if (is_single_stage(ir, statement)) {
             push_stage(fusion, (Nest){statement->location, .body = whole}, guard);
-        } else if (statement->kind == IR_IF) {
-            const IrBuilder builder = {ir, &fusion->preamble, statement->location};
-            IrExpr *taken = ir_binary(ir, IR_AND, guard, statement->value);
-            if (!nest_is_invariant(taken, &fusion->varying)) {
-                taken = ir_let(&builder, taken);
-                ir_set_add(ir, &fusion->varying, taken->var);
-            }
-            if (!take_apart(fusion, &statement->body, taken) ||
-                !take_apart(fusion, &statement->otherwise, ir_binary(ir, IR_AND, guard, ir_unary(ir, IR_NOT, taken))))
+        } else if (statement->kind == IR_IF || statement->kind == IR_BLOCK || statement->kind == IR_EXIT) {
+            if (!take_apart_control(fusion, statement, is_reached))
                 return false;
         } else {
             return fusion_refuse(fusion, statement->location,
@@ -291,7 +325,7 @@ static bool analyse(Fusion *fusion)
 {
     IrContext *ir = fusion->memory->ir;
     const Nest *outer = fusion->outer;
-    if (!take_apart(fusion, &outer->body, ir_bool(ir, true)) ||
+    if (!take_apart(fusion, &outer->body, &(IrExpr *){ir_bool(ir, true)}) ||
         !scalars_are_settled(fusion, &outer->body, &(IrBlock){0}))
         return false;
     if (mentions_any_in(ir, &fusion->preamble, &fusion->arrays))

@@ -26,6 +26,7 @@ struct Fusion {
     IrVarSet varying; // in the outer nest
     IrVarSet arrays;
     IrBlock preamble;
+    Map exits; // by label: the IR_BOOL that says whether control jumped to the end of that block
     VEC(Stage) stages;
     FusionResult result;
     size_t earliest_producer; // of the stages that expansions have run so far

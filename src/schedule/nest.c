@@ -151,11 +151,13 @@ void nest_order_for_memory(const Memory *memory, Nest *nest)
     }
 }
 
-static bool is_long(const IrStmt *loop)
+// A loop of unknown length may be over a few components, but hardly so if it is a nest inside a single loop.
+static bool is_long(const Nest *nest, const IrStmt *loop)
 {
     int64_t lower, upper;
-    return ir_is_integer(loop->lower, &lower) && ir_is_integer(loop->upper, &upper) &&
-           upper - TEAM_WORTHY_TRIP_COUNT >= lower - 1;
+    if (ir_is_integer(loop->lower, &lower) && ir_is_integer(loop->upper, &upper))
+        return upper - TEAM_WORTHY_TRIP_COUNT >= lower - 1;
+    return nest->loops.count == 1 && ir_has_statement(&loop->body, loop_may_spread);
 }
 
 // Whether this inner loop walks memory more closely than any loop of the nest.
@@ -182,10 +184,23 @@ bool nest_prefers_inner_threads(const Memory *memory, const Nest *nest)
             return true;
         const bool is_candidate = inner->mode == IR_PARALLEL
                                       ? !has_threads || inner->levels == nest->levels
-                                      : nest->levels == IR_LEVEL_GANG || (!has_threads && is_long(inner));
+                                      : nest->levels == IR_LEVEL_GANG || (!has_threads && is_long(nest, inner));
         if (is_candidate && is_denser(memory, nest, inner))
             return true;
     }
+    return false;
+}
+
+bool nest_has_denser_rows(const Memory *memory, const Nest *nest)
+{
+    // Inside more loops than this, the dimensions of space are used up and what is left is a few components.
+    enum { MAX_LOOPS_AROUND_ROWS = 2 };
+    if (nest->loops.count > MAX_LOOPS_AROUND_ROWS)
+        return false;
+    const IrBlock statements = ir_statements(memory->ir, &nest->body);
+    VEC_EACH (inner, &statements)
+        if (loop_may_spread(*inner) && is_denser(memory, nest, *inner))
+            return true;
     return false;
 }
 

@@ -26,6 +26,8 @@ bool nest_is_invariant(const IrExpr *expr, const IrVarSet *varying);
 void nest_order_for_memory(const Memory *memory, Nest *nest);
 // Whether threads are better spent on the loops inside the body than on the nest's own.
 bool nest_prefers_inner_threads(const Memory *memory, const Nest *nest);
+// Whether threads on the nest's own loops would each walk a row, which an inner loop could share out.
+bool nest_has_denser_rows(const Memory *memory, const Nest *nest);
 
 // The IR_I64 number of iterations of loops `first` up to `end`.
 IrExpr *nest_count(IrContext *ir, const Nest *nest, size_t first, size_t end);

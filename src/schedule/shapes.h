@@ -16,10 +16,16 @@ typedef VEC(Launch *) LaunchVec;
 // A thread for each iteration, or for a few neighbouring rows of them. With `fused` not NULL, the nest is its nest.
 Launch *schedule_flat(Version *version, Nest *nest, const FusedNest *fused);
 
-// A flat launch for each inner nest that has an effect, with the private arrays fused away. If it `replaces_teams`, an
-// array that cannot be fused is stored instead, one copy for each outer iteration; if not, it must do better than one
-// flat launch, so it makes only one. Returns false, and leaves the nest as it was, if it cannot.
-bool schedule_distributed(Version *version, const Nest *nest, bool replaces_teams, LaunchVec *launches);
+// What a nest becomes if it is not distributed, which says how much distributing it may cost.
+typedef enum Rival {
+    RIVAL_FLAT,    // a good flat launch: only one launch can do better
+    RIVAL_STRIDED, // a flat launch whose threads each walk a row: several launches do better
+    RIVAL_TEAMS,   // so does storing an array that cannot be fused, one copy for each outer iteration
+} Rival;
+
+// A flat launch for each inner nest that has an effect, with the private arrays fused away. Returns false, and leaves
+// the nest as it was, if it cannot.
+bool schedule_distributed(Version *version, const Nest *nest, Rival rival, LaunchVec *launches);
 
 // A block for each iteration. Its threads share out the inner loops, work out the scalars between them each for
 // itself, and leave other statements to the first thread. This can run any nest.

@@ -24,8 +24,11 @@ static LaunchVec plan_for_device(Version *version, Nest *nest)
     const bool wants_teams = nest->is_pinned || (may_share_out && nest_prefers_inner_threads(&version->memory, nest));
     const bool may_fuse = version->facts && may_share_out && !nest->is_pinned && nest->loops.count &&
                           ir_has_statement(&nest->body, loop_may_spread);
-    if (may_fuse && (wants_teams || declares_array(&nest->body)) &&
-        schedule_distributed(version, nest, wants_teams, &launches))
+    const Rival rival = wants_teams                                    ? RIVAL_TEAMS
+                        : nest_has_denser_rows(&version->memory, nest) ? RIVAL_STRIDED
+                                                                       : RIVAL_FLAT;
+    if (may_fuse && (rival != RIVAL_FLAT || declares_array(&nest->body)) &&
+        schedule_distributed(version, nest, rival, &launches))
         return launches;
     if (!wants_teams)
         nest_order_for_memory(&version->memory, nest);

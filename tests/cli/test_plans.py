@@ -105,9 +105,27 @@ class Plans(CompilerTest):
 
     def test_control_flow_between_nests_needs_teams(self):
         remarks = self.remarks(LAYERS.format(between="if (t(3) < 0) cycle", target="b"))
-        self.assertIn("inner loops of line 5 not fused: this statement steers them", remarks)
+        self.assertIn("inner loops of line 5 not fused: a private array is read between them", remarks)
         self.assertIn("loop over i parallel: spread over the threads of a team", remarks)
         self.assertIn("private array t lives in scratch memory, one copy a team", remarks)
+
+    def test_a_cycle_between_nests_does_not_stop_fusion(self):
+        self.assertIn("private array t fused away", self.remarks(LAYERS.format(between="if (k == 3) cycle", target="b")))
+
+    def test_plain_loops_over_rows_are_shared_out(self):
+        remarks = self.remarks("""
+            subroutine rows(n, m, a, b)
+              real :: a(n,m), b(n,m)
+              !$acc parallel loop
+              do j = 1, m
+                a(:,j) = 2*b(:,j)
+                do i = 2, n
+                  b(i,j) = a(i,j) - a(i-1,j)
+                end do
+              end do
+            end subroutine
+            """)
+        self.assertIn("a.f90:6: info: loop over i parallel: spread over adjacent threads", remarks)
 
     def test_a_dependence_is_named_and_the_loop_beside_it_is_spread(self):
         remarks = self.remarks("""
