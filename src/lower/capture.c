@@ -216,11 +216,12 @@ static IrExpr *capture_type_tag(Lowering *self, Symbol *symbol, Name spelling)
 Variable capture_variable(Lowering *self, Symbol *symbol, Name spelling)
 {
     LoweredRegion *lowered = self->region->lowered;
+    const bool is_alias = symbol->is_pointer || symbol->is_equivalenced || symbol->cray_pointer || symbol->selector;
     IrCapture capture = {.name = spelling,
                          .location = self->out.location,
                          .global = static_global_symbol(self->arena, symbol),
-                         .is_aliasable = symbol->is_pointer || symbol->is_target || symbol->is_equivalenced ||
-                                         symbol->cray_pointer || symbol->selector};
+                         .is_aliasable = is_alias || symbol->is_target,
+                         .has_own_storage = !is_alias && !symbol->is_dummy};
     const bool is_by_value = capture_is_scalar(symbol) && !(listing_of(self, spelling) & LISTED_DEVICE_POINTER);
     Variable variable = (is_by_value ? capture_scalar : capture_memory)(self, &capture, symbol);
     decide_sharing(self, &capture, symbol);
