@@ -110,7 +110,8 @@ class Plans(CompilerTest):
         self.assertIn("private array t lives in scratch memory, one copy a team", remarks)
 
     def test_a_cycle_between_nests_does_not_stop_fusion(self):
-        self.assertIn("private array t fused away", self.remarks(LAYERS.format(between="if (k == 3) cycle", target="b")))
+        remarks = self.remarks(LAYERS.format(between="if (k == 3) cycle", target="b"))
+        self.assertIn("private array t fused away", remarks)
 
     def test_plain_loops_over_rows_are_shared_out(self):
         remarks = self.remarks("""
