@@ -22,6 +22,19 @@ typedef struct WfDescriptor {
     } dimensions[WF_MAX_RANK];
 } WfDescriptor;
 
+// The start of gfortran's table for a derived type.
+typedef struct WfType {
+    int32_t tag;
+    int64_t bytes;
+    const struct WfType *parent;
+} WfType;
+
+// As the element size of a descriptor: it is polymorphic, and the address of a WfType comes after it.
+enum { WF_DYNAMIC_BYTES = -1 };
+
+// Whether an object has the components of the type whose tag is `owner`. Either is null where there is no doubt.
+int wf_type_extends(const WfType *type, int32_t owner);
+
 enum { WF_UNKNOWN_EXTENT = -1 }; // the last extent of an assumed-size array
 
 typedef struct WfDimension {
@@ -76,7 +89,8 @@ void wf_peek(WfCall *call, void *value, const void *address, int64_t bytes, WfRa
 // Writes to the same place, after the kernels launched so far.
 void wf_poke(WfCall *call, void *address, const void *value, int64_t bytes);
 // Like wf_peek for the pointer or allocatable at `address`: as it was when attached on the device, else as the host
-// has it. Its `base` is a host address. Returns the range of its target.
+// has it. Its `base` is a host address. Returns the range of its target. With WF_DYNAMIC_BYTES it sets `element_bytes`,
+// to 0 unless the host has a WfType for it.
 WfRange wf_peek_descriptor(WfCall *call, WfDescriptor *value, const void *address, int32_t rank, int64_t element_bytes,
                            WfRange within);
 
@@ -99,6 +113,7 @@ typedef struct WfReach {
     uint32_t access;       // WF_READS and WF_WRITES, of its target
     int32_t child_count;
     const struct WfReach *children;
+    int32_t owner; // as for wf_type_extends: a polymorphic parent of another type does not have it
 } WfReach;
 
 // Memory that a kernel touches.
@@ -111,8 +126,9 @@ typedef struct WfUse {
     int64_t element_bytes; // the distance between the parents of `reaches`
     int32_t reach_count;
     const WfReach *reaches;
-    char *device; // set by wf_use: `base` as the kernel sees it
-    void *hold;   // the runtime's; starts null
+    char *device;       // set by wf_use: `base` as the kernel sees it
+    void *hold;         // the runtime's; starts null
+    const WfType *type; // of a polymorphic variable
 } WfUse;
 
 // Finds each use on the device, or copies it there until the matching wf_release. Uses may overlap, and then share one

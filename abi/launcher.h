@@ -21,6 +21,12 @@
         peeked;                                                 \
     })
 
+// The dynamic type of the polymorphic descriptor at `address`, which wf_peek_descriptor read into `peeked`.
+WF_HELPER const WfType *wf_peeked_type(const WfDescriptor *peeked, const char *address, int64_t descriptor_bytes)
+{
+    return peeked->element_bytes ? *(const WfType *const *)(address + descriptor_bytes) : 0;
+}
+
 WF_HELPER int64_t wf_blocks_for(int64_t count, int64_t each)
 {
     return (count + each - 1) / each;

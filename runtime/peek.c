@@ -82,9 +82,15 @@ WfRange wf_peek_descriptor(WfCall *call, WfDescriptor *value, const void *addres
 {
     const Device *device = call_state(call)->device;
     int64_t bytes = descriptor_bytes(rank);
-    if (!is_readable(range_at(address, bytes), within) || (device && is_on_device_already(device, within)))
-        wf_peek(call, value, address, bytes, within);
-    else
+    const bool is_on_host =
+        is_readable(range_at(address, bytes), within) && !(device && is_on_device_already(device, within));
+    if (is_on_host)
         wf_pointer_value(device ? device->layer : NULL, address, rank, value);
+    else
+        wf_peek(call, value, address, bytes, within);
+    if (element_bytes == WF_DYNAMIC_BYTES) {
+        const WfType *type = is_on_host ? wf_dynamic_type(address, rank) : NULL;
+        element_bytes = value->element_bytes = type ? type->bytes : 0;
+    }
     return wf_descriptor_range(value, rank, element_bytes);
 }

@@ -4,8 +4,6 @@
 #include "runtime/views.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { DEEPEST_CHAIN = 1000 };
 
@@ -22,16 +20,10 @@ typedef struct Parents {
     WfRange range;
     const WfReach *reaches;
     int32_t reach_count;
+    const WfType *type; // if they are polymorphic
 } Parents;
 
 static void walk_parents(Walk *walk, const Parents *parents, char *address, int32_t rank);
-
-// A pointer that was never given a value holds anything, and a correct kernel does not follow it.
-static bool is_host_memory(WfRange range)
-{
-    char *page = range.begin - (uintptr_t)range.begin % sysconf(_SC_PAGESIZE);
-    return msync(page, range.end - page, MS_ASYNC) == 0;
-}
 
 static Mapping *mapping_for_target(Device *device, WfRange target)
 {
@@ -45,12 +37,13 @@ static void walk_pointer(Walk *walk, const WfReach *reach, WfRange pointer)
     WfDescriptor descriptor;
     WfView view;
     wf_pointer_value(device->layer, pointer.begin, reach->rank, &descriptor);
-    wf_view_from_descriptor(&view, &descriptor, reach->rank, reach->element_bytes);
+    const WfType *type = reach->element_bytes == WF_DYNAMIC_BYTES ? wf_dynamic_type(pointer.begin, reach->rank) : NULL;
+    wf_view_from_descriptor(&view, &descriptor, reach->rank, type ? type->bytes : reach->element_bytes);
     WfRange target = wf_view_range(&view);
     if (range_is_empty(target))
         return;
     Mapping *mapping = mapping_for_target(device, target);
-    if (!walk->is_attaching && (mapping || is_device_address(device, target.begin) || is_host_memory(target))) {
+    if (!walk->is_attaching && (mapping || is_device_address(device, target.begin) || wf_is_host_memory(target))) {
         WfUse use = {.name = reach->name, .range = target, .access = reach->access};
         const Need *need = wf_need_push(device, &use, &target);
         walk->is_ready &= need->is_present;
@@ -72,7 +65,7 @@ static void walk_pointer(Walk *walk, const WfReach *reach, WfRange pointer)
     if (reach->child_count) {
         if (++walk->depth > DEEPEST_CHAIN)
             wf_fail(device->site, "'%s' leads through more than %d pointers", reach->name, DEEPEST_CHAIN);
-        walk_parents(walk, &(Parents){&view, target, reach->children, reach->child_count}, view.base, view.rank);
+        walk_parents(walk, &(Parents){&view, target, reach->children, reach->child_count, type}, view.base, view.rank);
         walk->depth--;
     }
 }
@@ -86,6 +79,8 @@ static void walk_parents(Walk *walk, const Parents *parents, char *address, int3
         return;
     }
     for (const WfReach *reach = parents->reaches; reach < parents->reaches + parents->reach_count; reach++) {
+        if (!wf_type_extends(parents->type, reach->owner))
+            continue;
         for (int64_t index = 0; index < reach->repeat; index++) {
             WfRange pointer = range_at(address + reach->offset + index * reach->step, descriptor_bytes(reach->rank));
             if (range_covers(parents->range, pointer))
@@ -106,7 +101,7 @@ static void walk_use(Walk *walk, const WfUse *use, WfRange range)
         view.rank = 1;
         view.dimensions[0] = (WfDimension){.extent = (range.end - view.base + step - 1) / step, .stride = step};
     }
-    walk_parents(walk, &(Parents){&view, range, use->reaches, use->reach_count}, view.base, view.rank);
+    walk_parents(walk, &(Parents){&view, range, use->reaches, use->reach_count, use->type}, view.base, view.rank);
 }
 
 bool wf_reaches_push(Device *device, const WfUse *use, WfRange parents)

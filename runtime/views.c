@@ -3,6 +3,8 @@
 #include "runtime/support.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 WfRange wf_view_range(const WfView *view)
 {
@@ -65,6 +67,29 @@ void wf_view_from_descriptor(WfView *view, const WfDescriptor *descriptor, int32
         int64_t stride = descriptor->dimensions[axis].stride * larger(descriptor->span, view->element_bytes);
         view->dimensions[axis] = (WfDimension){lower, larger(upper - lower + 1, 0), stride};
     }
+}
+
+bool wf_is_host_memory(WfRange range)
+{
+    char *page = range.begin - (uintptr_t)range.begin % sysconf(_SC_PAGESIZE);
+    return msync(page, range.end - page, MS_ASYNC) == 0;
+}
+
+const WfType *wf_dynamic_type(const void *address, int32_t rank)
+{
+    if (!*(void *const *)address)
+        return NULL;
+    const WfType *type = *(const WfType *const *)((const char *)address + descriptor_bytes(rank));
+    return wf_is_host_memory(range_at(type, sizeof *type)) ? type : NULL;
+}
+
+int wf_type_extends(const WfType *type, int32_t owner)
+{
+    if (!type || !owner)
+        return true;
+    while (type && type->tag != owner)
+        type = type->parent;
+    return type != NULL;
 }
 
 WfRange wf_descriptor_range(const WfDescriptor *descriptor, int32_t rank, int64_t element_bytes)

@@ -248,6 +248,12 @@ WF_ENTRY(snapshot, void)
     view->base = copy + (view->base - range.begin);
 }
 
+WF_ENTRY(procedure, void *address)
+{
+    push((void *)&address, sizeof address);
+    wf1_snapshot();
+}
+
 static size_t used_bytes(const WfView *view)
 {
     return offsetof(WfView, dimensions) + (size_t)view->rank * sizeof(WfDimension);

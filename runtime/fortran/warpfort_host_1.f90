@@ -20,7 +20,8 @@
 !   wf1descriptor(x, storage, rank, element_bytes)   pushes the target of `x`
 !   wf1alias(x, type_code)                           pops an operand, and makes it the target of `x`
 module warpfort_host_1
-  use, intrinsic :: iso_c_binding, only: warpfort_address => c_ptr, warpfort_nul => c_null_char
+  use, intrinsic :: iso_c_binding, only: warpfort_address => c_ptr, warpfort_nul => c_null_char, &
+                                         warpfort_code => c_funptr, warpfort_code_of => c_funloc
   use warpfort_intrinsics, only: warpfort_allocated => allocated, warpfort_associated => associated, &
                                  warpfort_char => char, warpfort_int => int, warpfort_lbound => lbound, &
                                  warpfort_len => len, warpfort_present => present, warpfort_size => size, &
@@ -96,6 +97,11 @@ module warpfort_host_1
     ! The four bytes that identify the dynamic type of `x`.
     pure module subroutine warpfort_type_tag(x)
       class(*), intent(in), target :: x
+    end subroutine
+
+    ! Eight bytes that hold the address of a procedure.
+    pure module subroutine warpfort_procedure(address)
+      type(warpfort_code), value :: address
     end subroutine
 
     pure module subroutine warpfort_array(x)

@@ -22,6 +22,14 @@ IrExpr *address_find_step(IrExpr *address, IrOp op)
     return NULL;
 }
 
+int32_t address_owner(const IrExpr *address)
+{
+    int32_t owner = 0;
+    for (; address_is_step(address); address = address->operands[0])
+        owner = address->op == IR_FIELD ? address->owner : owner;
+    return owner;
+}
+
 IrExpr *address_offset(IrContext *ir, IrExpr *address)
 {
     IrExpr *offset = ir_i64(ir, 0);

@@ -8,6 +8,8 @@ bool address_is_step(const IrExpr *address);
 IrExpr *address_base(IrExpr *address);
 // The outermost step with `op`, or NULL.
 IrExpr *address_find_step(IrExpr *address, IrOp op);
+// The `owner` of the first component after the base; 0 if there is none.
+int32_t address_owner(const IrExpr *address);
 // The IR_I64 distance in bytes from the base.
 IrExpr *address_offset(IrContext *ir, IrExpr *address);
 // The same steps from another base.

@@ -22,12 +22,28 @@ static void print_references(Text *assembly, Compilation *compilation)
     }
 }
 
+// The reference is weak, since gfortran may have dropped the procedure or given it another name.
+static void print_procedure_words(Text *assembly, Compilation *compilation)
+{
+    VEC_EACH (choice, &compilation->lowered->unit->choices) {
+        if (choice->set != name_of(IR_PROCEDURE_SET))
+            continue;
+        const Name word = ir_procedure_word(&compilation->arena, choice->callee);
+        text_format(assembly, "\t.weakref %s_target, ", word);
+        text_add_c_string(assembly, choice->callee, strlen(choice->callee));
+        text_format(assembly, "\n\t.data\n\t.balign 8\n\t.weak %s\n\t.type %s, %%object\n\t.size %s, 8\n", word, word,
+                    word);
+        text_format(assembly, "%s:\n\t.8byte %s_target\n", word, word);
+    }
+}
+
 bool stow_device_code(Compilation *compilation, const char *assembly)
 {
     Text ir = {0}, added = {0};
     ir_print_unit(&ir, compilation->lowered->unit, compilation->diagnostics);
     section_print(&added, &ir);
     print_references(&added, compilation);
+    print_procedure_words(&added, compilation);
     VEC_EACH (constructor, &compilation->host.constructors)
         text_format(&added, "\t.section .init_array,\"aw\"\n\t.balign 8\n\t.8byte %s\n", *constructor);
     const bool is_written = file_append(assembly, added.data, added.length);

@@ -287,6 +287,8 @@ static void rewrite_stray_directive(Rewriter *rewriter, const Stmt *stmt)
     drop_directive(rewriter, stmt);
     if (directive->leaves != ACC_ROUTINE)
         diag_error(rewriter->diagnostics, directive->where, "'%s' must stand inside a program unit", directive->name);
+    else if (directive_find(directive, CLAUSE_BIND))
+        diag_error(rewriter->diagnostics, directive->where, "'routine bind' must stand inside a program unit");
 }
 
 static void add_flags(Rewriter *rewriter)

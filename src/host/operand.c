@@ -164,10 +164,10 @@ static void open_guard(Rewriter *rewriter, const char *inquiry, Variable variabl
     emit(rewriter, "if (warpfort_%s(%s)) then", inquiry, variable.spelling);
 }
 
-static void close_guard(Rewriter *rewriter, Variable variable)
+static void close_guard(Rewriter *rewriter, int rank)
 {
     emit(rewriter, "else");
-    emit(rewriter, "call warpfort_none(%d_8)", variable.symbol->rank > 0 ? variable.symbol->rank : 0);
+    emit(rewriter, "call warpfort_none(%d_8)", rank > 0 ? rank : 0);
     emit(rewriter, "end if");
 }
 
@@ -180,7 +180,7 @@ static void push_target(Rewriter *rewriter, Variable variable, const char *inqui
         push_by_corners(rewriter, variable);
     else
         push_scalar(rewriter, variable);
-    close_guard(rewriter, variable);
+    close_guard(rewriter, variable.symbol->rank);
 }
 
 static void push_present(Rewriter *rewriter, Variable variable)
@@ -210,20 +210,32 @@ static void push_afresh(Rewriter *rewriter, Variable variable)
         open_guard(rewriter, "present", variable);
     push_present(rewriter, variable);
     if (variable.symbol->is_optional)
-        close_guard(rewriter, variable);
+        close_guard(rewriter, variable.symbol->rank);
 }
 
 void push_type_tag(Rewriter *rewriter, Variable variable)
 {
     const Symbol *symbol = variable.symbol;
     bool may_be_null = is_indirect(symbol) && !symbol->selector;
+    bool may_be_empty = symbol->rank && symbol->shape != SHAPE_ASSUMED_SIZE;
     if (symbol->is_optional)
         open_guard(rewriter, "present", variable);
     if (may_be_null)
         open_guard(rewriter, symbol->is_pointer ? "associated" : "allocated", variable);
-    emit(rewriter, "call warpfort_type_tag(%s)", variable.spelling);
-    for (int guards = symbol->is_optional + may_be_null; guards > 0; guards--)
-        close_guard(rewriter, variable);
+    if (may_be_empty)
+        emit(rewriter, "if (warpfort_size(%s, kind=8) > 0) then", variable.spelling);
+    emit(rewriter, "call warpfort_type_tag(%s)", symbol->rank ? corner(rewriter, variable, -1) : variable.spelling);
+    for (int guards = symbol->is_optional + may_be_null + may_be_empty; guards > 0; guards--)
+        close_guard(rewriter, 0);
+}
+
+static void push_procedure(Rewriter *rewriter, Variable variable)
+{
+    if (variable.symbol->is_optional)
+        open_guard(rewriter, "present", variable);
+    emit(rewriter, "call warpfort_procedure(warpfort_code_of(%s))", variable.spelling);
+    if (variable.symbol->is_optional)
+        close_guard(rewriter, 0);
 }
 
 // Whether the array is what it was on entry to the procedure. Inside the host's OpenMP it may be a private copy, as
@@ -261,6 +273,10 @@ static const char *saved_view(Rewriter *rewriter, Variable variable)
 
 void push_variable(Rewriter *rewriter, Variable variable)
 {
+    if (variable.symbol->kind == SYMBOL_PROCEDURE) {
+        push_procedure(rewriter, variable);
+        return;
+    }
     if (is_aliased(rewriter, variable.symbol)) {
         Symbol alias = alias_symbol(variable.symbol);
         push_present(rewriter, (Variable){&alias, variable.spelling});

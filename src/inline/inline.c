@@ -1,5 +1,6 @@
 #include "inline/inline.h"
 
+#include "inline/choose.h"
 #include "ir/walk.h"
 
 // A call that is being inlined.
@@ -16,8 +17,10 @@ typedef struct Inliner {
     Diagnostics *diagnostics;
     Inlined *result;
     Map outlined, reported; // by symbol
+    Map doubtful;           // by symbol: those outlined inside a choice
     Map recursive;          // by symbol: the procedure if it can call itself, else the inliner
     size_t statement_count;
+    bool is_doubtful; // inside one of several choices, which the program may never make
     bool has_failed;
 } Inliner;
 
@@ -33,16 +36,6 @@ static void note_chain(Inliner *inliner, const CallChain *chain)
     for (; chain; chain = chain->outer)
         diag_note(inliner->diagnostics, chain->call->location, "reached through this call to '%s'",
                   callee_name(chain->call));
-}
-
-static bool matches_interface(const IrStmt *call, const IrProcedure *callee)
-{
-    if (call->arguments.count != callee->parameters.count)
-        return false;
-    for (size_t i = 0; i < call->arguments.count; i++)
-        if (call->arguments.items[i]->type != callee->parameters.items[i]->type)
-            return false;
-    return !call->var || (callee->result && callee->result->type == call->var->type);
 }
 
 static void report_unusable(Inliner *inliner, const IrStmt *call, const IrProcedure *callee, const CallChain *chain)
@@ -69,6 +62,20 @@ static void report_unusable(Inliner *inliner, const IrStmt *call, const IrProced
     }
 }
 
+// A choice that is never made must not fail the build.
+static void stop_instead(const Inliner *inliner, const IrBuilder *builder, const IrStmt *call,
+                         const IrProcedure *callee)
+{
+    Arena *scratch = &inliner->ir->scratch;
+    const char *reason = callee && callee->refusal ? arena_format(scratch, "%s:%u: %s", callee->refusal_location.file,
+                                                                  callee->refusal_location.line, callee->refusal)
+                                                   : "it has no device code for these arguments";
+    const Name text = name_of(
+        arena_format(scratch, "'%s' cannot run in a kernel: %s", callee ? callee->name : callee_name(call), reason));
+    remark_not_done(inliner->remarks, REMARK_INLINE, call->location, "%s", text);
+    ir_emit(builder, (IrStmt){IR_STOP, .text = text, .is_error = true});
+}
+
 static bool can_call_itself(Inliner *inliner, const IrProcedure *procedure)
 {
     Arena *scratch = &inliner->ir->scratch;
@@ -81,11 +88,13 @@ static bool can_call_itself(Inliner *inliner, const IrProcedure *procedure)
     for (size_t next = 0; next < pending.count; next++) {
         const IrBlock statements = ir_statements(inliner->ir, &pending.items[next]->body);
         VEC_EACH (statement, &statements) {
-            const IrProcedure *callee =
-                (*statement)->kind == IR_CALL ? map_get(&inliner->program->procedures, (*statement)->callee) : NULL;
-            if (callee && !map_get(&seen, callee)) {
-                map_put(scratch, &seen, callee, callee);
-                VEC_PUSH(scratch, &pending, callee);
+            const IrChoiceVec choices = program_choices(inliner->program, *statement);
+            VEC_EACH (choice, &choices) {
+                const IrProcedure *callee = choice->callee ? program_find(inliner->program, choice->callee) : NULL;
+                if (callee && !map_get(&seen, callee)) {
+                    map_put(scratch, &seen, callee, callee);
+                    VEC_PUSH(scratch, &pending, callee);
+                }
             }
         }
     }
@@ -118,12 +127,15 @@ static IrProcedure copy_procedure(Inliner *inliner, const IrProcedure *original)
 static void keep_call(Inliner *inliner, const IrBuilder *builder, IrStmt *call, const IrProcedure *callee)
 {
     IrContext *ir = inliner->ir;
+    call->callee = callee->symbol;
     ir_append(builder, call);
     if (map_get(&inliner->outlined, callee->symbol))
         return;
     IrProcedure *copy = ARENA_NEW(&ir->arena, IrProcedure);
     *copy = copy_procedure(inliner, callee);
     map_put(&ir->scratch, &inliner->outlined, callee->symbol, call);
+    if (inliner->is_doubtful)
+        map_put(&ir->scratch, &inliner->doubtful, callee->symbol, call);
     VEC_PUSH(&ir->arena, &inliner->result->outlined, copy);
 }
 
@@ -143,12 +155,26 @@ static void expand_call(Inliner *inliner, const IrBuilder *builder, const IrProc
                 callee->location.file, callee->location.line);
 }
 
+static void inline_choice(Inliner *inliner, const IrBuilder *builder, const IrStmt *call, const CallChain *chain)
+{
+    IrBlock tests = {0};
+    const IrBuilder inside = ir_into(builder, &tests);
+    const bool was_doubtful = inliner->is_doubtful;
+    inliner->is_doubtful |= choose_callee(inliner->program, &inside, call) > 1;
+    inline_block(inliner, &tests, chain);
+    inliner->is_doubtful = was_doubtful;
+    ir_append_block(builder, &tests);
+}
+
 static void inline_call(Inliner *inliner, const IrBuilder *builder, IrStmt *call, const CallChain *outer)
 {
-    const IrProcedure *callee = map_get(&inliner->program->procedures, call->callee);
+    const IrProcedure *callee = program_find(inliner->program, call->callee);
     const CallChain chain = {call, outer, outer ? outer->depth + 1 : 1};
-    if (!callee || callee->refusal || !matches_interface(call, callee)) {
-        report_unusable(inliner, call, callee, outer);
+    if (!callee || callee->refusal || !call_matches_interface(call, callee)) {
+        if (inliner->is_doubtful)
+            stop_instead(inliner, builder, call, callee);
+        else
+            report_unusable(inliner, call, callee, outer);
         return;
     }
     const char *obstacle = NULL;
@@ -172,7 +198,10 @@ static void inline_block(Inliner *inliner, IrBlock *block, const CallChain *chai
         IrStmt *statement = *each;
         const IrBuilder builder = {inliner->ir, block, statement->location};
         if (statement->kind == IR_CALL) {
-            inline_call(inliner, &builder, statement, chain);
+            if (statement->value)
+                inline_choice(inliner, &builder, statement, chain);
+            else
+                inline_call(inliner, &builder, statement, chain);
             continue;
         }
         inline_block(inliner, &statement->body, chain);
@@ -189,6 +218,7 @@ bool inline_region(const Program *program, const IrRegion *region, Inlined *resu
     inline_block(&inliner, &result->body, NULL);
     for (size_t i = 0; i < result->outlined.count; i++) {
         IrProcedure *procedure = result->outlined.items[i];
+        inliner.is_doubtful = map_get(&inliner.doubtful, procedure->symbol);
         inline_block(&inliner, &procedure->body, &(CallChain){map_get(&inliner.outlined, procedure->symbol), NULL, 0});
     }
     return !inliner.has_failed;

@@ -88,9 +88,10 @@ static Identity identity_of(const IrExpr *expr)
 {
     uint64_t real;
     memcpy(&real, &expr->real, sizeof real);
-    return (Identity){{(uint64_t)expr->op << 16 | (uint64_t)expr->type << 8 | expr->is_pointer, (uint64_t)expr->integer,
-                       (uint64_t)expr->bytes, real, (uintptr_t)expr->var, (uintptr_t)expr->name,
-                       (uintptr_t)expr->operands[0], (uintptr_t)expr->operands[1], (uintptr_t)expr->operands[2]}};
+    return (Identity){
+        {(uint64_t)expr->owner << 32 | (uint64_t)expr->op << 16 | (uint64_t)expr->type << 8 | expr->is_pointer,
+         (uint64_t)expr->integer, (uint64_t)expr->bytes, real, (uintptr_t)expr->var, (uintptr_t)expr->name,
+         (uintptr_t)expr->operands[0], (uintptr_t)expr->operands[1], (uintptr_t)expr->operands[2]}};
 }
 
 static IrExpr **find_slot(const IrContext *ir, const IrExpr *expr)

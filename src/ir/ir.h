@@ -119,11 +119,12 @@ struct IrExpr {
     IrOp op;
     IrType type;
     int64_t integer; // IR_DESCRIPTOR: the rank
-    int64_t bytes;   // IR_DESCRIPTOR: of one element
+    int64_t bytes;   // IR_DESCRIPTOR: of one element, or WF_DYNAMIC_BYTES (abi/launch.h)
     double real;
     IrVar *var;
     Name name;
     bool is_pointer; // IR_DESCRIPTOR: a pointer rather than an allocatable
+    int32_t owner;   // IR_FIELD of an extended type: its tag, for a polymorphic object may have no such component
     int operand_count;
     IrExpr *operands[3];
     uint32_t id;   // rises in order of creation
@@ -149,7 +150,9 @@ typedef enum IrStmtKind {
     IR_EXIT,   // leaves the enclosing IR_BLOCK named `label`: this serves return, exit and cycle
     IR_LABEL,  // `label`
     IR_GOTO,   // to the IR_LABEL `label`, in this or an enclosing block. Only for jumps that IR_EXIT cannot express.
-    IR_CALL,   // var = callee(arguments); `var` is NULL if there is no result
+    // var = callee(arguments); `var` is NULL if there is no result. With an IR_I64 `value`, `callee` names a set of
+    // IrChoices: the one with that key is called, and if there is none, `otherwise` runs. Inlining removes these.
+    IR_CALL,
     // As one step: var = *address, then *address = value. `value` may read `var`, and is NULL for a plain read.
     IR_ATOMIC,
     IR_ALLOCATE, // var = `value` bytes of heap for the array `text`, or null
@@ -266,6 +269,7 @@ typedef struct IrCapture {
     bool is_aliasable;      // a pointer, a target, or in an equivalence
     bool has_own_storage;   // only a pointer or a dummy argument can be another name for it
     bool is_assumed_size;   // so only its subscripts can tell how much of it to copy
+    bool is_polymorphic;    // the capture before it is its type tag, whose view is a WfType
     bool is_dead_after;     // a scalar whose value the host cannot read after the region
     bool must_be_present;   // it is an error to have to copy it
     bool is_device_pointer; // `base` is a device address already
@@ -294,6 +298,14 @@ typedef struct IrRegion {
     IrBlock body;
 } IrRegion;
 
+// A member of a set that the link gathers from all units. A set that has a procedure's symbol as its name holds the one
+// procedure that device code calls instead.
+typedef struct IrChoice {
+    Name set;
+    int64_t key;
+    Name callee; // NULL in a set whose name ends in `%`, where nothing is to be called
+} IrChoice;
+
 // All that one source file brings to device code.
 typedef struct IrUnit {
     Name file;
@@ -301,6 +313,7 @@ typedef struct IrUnit {
     VEC(IrProcedure *) procedures;
     VEC(IrRegion *) regions;
     StringVec declared; // the symbols of globals under `declare target` or `acc declare`
+    VEC(IrChoice) choices;
 } IrUnit;
 
 // Owns all the IR of one run of the compiler. Zero it before use.

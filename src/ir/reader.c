@@ -1,6 +1,6 @@
 #include "ir/reader.h"
 
-#include "ir/build.h"
+#include "ir/choice.h"
 #include "ir/text.h"
 #include "ir/text_fields.h"
 #include "ir/verify.h"
@@ -259,6 +259,8 @@ static void read_attributes(Parser *parser, IrExpr *node)
         expect(parser, ':');
         node->bytes = read_signed(parser);
     }
+    if (accept(parser, '^'))
+        node->owner = (int32_t)read_number(parser, 10, INT32_MAX);
     node->is_pointer = accept(parser, '*');
     if (accept(parser, ':'))
         node->name = read_name(parser);
@@ -541,6 +543,10 @@ static void read_unit(Parser *parser, bool wants_regions)
     read_header(parser);
     require(parser, word_is(read_word(parser), "unit"), "a unit");
     read_fields(parser, ir_unit_fields, parser->unit, '\n');
+    VEC_EACH (choice, &parser->unit->choices)
+        require(parser, choice->set && (choice->callee || (*choice->set && strchr(choice->set, 0)[-1] == '%')),
+                "a whole choice");
+    ir_gather_choices(&parser->ir->arena, &parser->reader->choices, parser->unit);
     while (parser->at < parser->end)
         read_item(parser, wants_regions);
     VEC_PUSH(&parser->ir->arena, &parser->reader->units, parser->unit);
@@ -589,7 +595,13 @@ const char *ir_read_procedure(IrReader *reader, Name symbol)
 const char *ir_read_callees(IrReader *reader)
 {
     const char *fault = NULL;
-    while (reader->called.count && !fault)
-        fault = ir_read_procedure(reader, reader->called.items[--reader->called.count]);
+    while (reader->called.count && !fault) {
+        const Name symbol = reader->called.items[--reader->called.count];
+        IrChoiceVec *choices = map_get(&reader->choices, symbol);
+        while (choices && choices->count)
+            if (choices->items[--choices->count].callee)
+                VEC_PUSH(&reader->ir->arena, &reader->called, choices->items[choices->count].callee);
+        fault = ir_read_procedure(reader, symbol);
+    }
     return fault;
 }

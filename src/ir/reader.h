@@ -11,6 +11,7 @@ typedef struct IrReader {
     Diagnostics *sources;
     VEC(IrUnit *) units; // each lists those of its procedures that have been read
     Map procedures;      // where the text of each is, by symbol; the first wins
+    Map choices;         // of the sets that no call has named yet (ir/choice.h)
     StringVec called;    // callees that were met and may be unread
 } IrReader;
 

@@ -99,6 +99,8 @@ static void print_attributes(Printer *printer, const IrExpr *expr)
         text_format(text, ":%s", ir_inquiry_words[expr->integer]);
     if (expr->op == IR_FIELD || expr->op == IR_DESCRIPTOR)
         text_format(text, ":%" PRId64 ":%" PRId64, expr->integer, expr->bytes);
+    if (expr->owner)
+        text_format(text, "^%" PRId32, expr->owner);
     if (expr->is_pointer)
         text_add_char(text, '*');
     if (expr->name) {

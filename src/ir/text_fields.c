@@ -51,10 +51,18 @@ static const char *const region_kinds[] = {[IR_ONCE] = "once", [IR_LEAGUE] = "le
 #define VECTOR(Type, member, ...) \
     ROW(Type, member, __VA_ARGS__, .shape = SHAPE_VECTOR, .item_bytes = sizeof *MEMBER(Type, member).items)
 
+static const Field choice_fields[] = {
+    ROW(IrChoice, set, FIELD_NAME),
+    ROW(IrChoice, key, FIELD_SIZE),
+    ROW(IrChoice, callee, FIELD_NAME),
+    {0},
+};
+
 const Field ir_unit_fields[] = {
     ROW(IrUnit, file, FIELD_NAME),
     VECTOR(IrUnit, options, FIELD_NAME),
     VECTOR(IrUnit, declared, FIELD_NAME),
+    VECTOR(IrUnit, choices, FIELD_RECORD, .fields = choice_fields),
     {0},
 };
 
@@ -140,6 +148,7 @@ static const Field capture_fields[] = {
     ROW(IrCapture, is_aliasable, FIELD_FLAG),
     ROW(IrCapture, has_own_storage, FIELD_FLAG),
     ROW(IrCapture, is_assumed_size, FIELD_FLAG),
+    ROW(IrCapture, is_polymorphic, FIELD_FLAG),
     ROW(IrCapture, is_dead_after, FIELD_FLAG),
     ROW(IrCapture, must_be_present, FIELD_FLAG),
     ROW(IrCapture, is_device_pointer, FIELD_FLAG),

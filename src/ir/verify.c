@@ -210,6 +210,9 @@ static void verify_call(Verifier *verifier, const IrStmt *call)
         expect_expr(verifier, call->arguments.items[i], IR_VOID, "argument");
     if (call->var)
         expect_assignable(verifier, call->var, IR_VOID);
+    if (call->value)
+        expect_expr(verifier, call->value, IR_I64, "key");
+    verify_block(verifier, &call->otherwise);
 }
 
 static void verify_print(Verifier *verifier, const IrStmt *print)

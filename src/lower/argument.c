@@ -3,6 +3,7 @@
 #include "lower/array.h"
 #include "lower/designator.h"
 #include "lower/expression.h"
+#include "lower/indirect.h"
 #include "lower/pointer.h"
 
 void arguments_add_value(Lowering *self, Arguments *arguments, const Symbol *symbol, Crossing crossing, Value value)
@@ -37,6 +38,11 @@ static Value by_reference(Lowering *self, Value value, IrExpr *presence)
 
 void arguments_add_host_variable(Lowering *self, Arguments *arguments, Symbol *variable)
 {
+    if (variable->kind == SYMBOL_PROCEDURE) {
+        IrExpr *held = value_read(self, &variable_find(self, variable, NULL)->value);
+        arguments_add_value(self, arguments, variable, CROSSING_HOST, (Value){.computed = held});
+        return;
+    }
     change_note(self, variable, CHANGE_VALUE);
     if (variable->is_pointer)
         change_note(self, variable, CHANGE_TARGET);
@@ -167,7 +173,9 @@ static Value pass_data(Lowering *self, Arguments *arguments, const Symbol *dummy
 Value arguments_add(Lowering *self, Arguments *arguments, const Symbol *dummy, const Term *actual)
 {
     Value value = {0};
-    if (actual && dummy && (dummy->is_pointer || dummy->is_allocatable))
+    if (actual && (indirect_is_procedure(actual) || (dummy && dummy->kind == SYMBOL_PROCEDURE)))
+        value.computed = lower_procedure_value(self, actual);
+    else if (actual && dummy && (dummy->is_pointer || dummy->is_allocatable))
         value = pass_descriptor(self, dummy, actual);
     else if (actual && actual->kind != TERM_NULL)
         value = pass_data(self, arguments, dummy, actual);
@@ -175,9 +183,9 @@ Value arguments_add(Lowering *self, Arguments *arguments, const Symbol *dummy, c
         arguments_add_value(self, arguments, dummy, CROSSING_ARGUMENT, value);
         return value;
     }
-    if (!value.base)
+    if (!value.base && !value.computed)
         refuse(self, "this argument needs an explicit interface in device code");
-    VEC_PUSH(self->arena, &arguments->scalars, value.base);
+    VEC_PUSH(self->arena, &arguments->scalars, value.base ? value.base : value.computed);
     if (value.length)
         VEC_PUSH(self->arena, &arguments->scalars, value.length);
     return value;

@@ -26,7 +26,8 @@ static void consider(Search *search, Symbol *symbol)
         return;
     Arena *arena = search->lowering->arena;
     map_put(arena, &search->seen, symbol, symbol);
-    if (symbol->kind == SYMBOL_VARIABLE && !symbol->is_in_common) {
+    if ((symbol->kind == SYMBOL_VARIABLE && !symbol->is_in_common) ||
+        (symbol->kind == SYMBOL_PROCEDURE && symbol->procedure->kind == PROCEDURE_INDIRECT)) {
         VEC_PUSH(arena, &search->variables, symbol);
         consider(search, symbol->cray_pointer);
     } else if (symbol->kind == SYMBOL_PROCEDURE && symbol->procedure->kind == PROCEDURE_INTERNAL) {

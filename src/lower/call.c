@@ -7,6 +7,7 @@
 #include "lower/derived.h"
 #include "lower/dispatch.h"
 #include "lower/expression.h"
+#include "lower/indirect.h"
 #include "lower/library.h"
 #include "lower/pointer.h"
 #include "lower/variant.h"
@@ -99,9 +100,8 @@ Name callee_symbol(Lowering *self, Symbol *procedure)
 static void check_callable(Lowering *self, const Call *call)
 {
     const Symbol *callee = call->procedure;
-    if (call->kind == CALL_INDIRECT)
-        refuse(self, "calling the procedure pointer or dummy procedure '%s' is not supported in device code",
-               callee->name);
+    if (callee->procedure->result && callee->procedure->result->kind == SYMBOL_PROCEDURE)
+        refuse(self, "'%s' returns a procedure pointer, which is not supported in device code", callee->name);
     if (self->is_in_concurrent && !callee->procedure->is_pure && !callee->is_on_device)
         refuse(self, "'%s' is called in a do concurrent loop, but is not pure", callee->name);
     VEC_EACH (dummy, &callee->procedure->dummies)
@@ -150,6 +150,8 @@ static Value call_procedure(Lowering *self, const Term *term)
         .kind = IR_CALL, .var = returned.value.scalar, .arguments = all.scalars, .text = call->procedure->name};
     if (call->kind == CALL_DISPATCH) {
         dispatch_call(self, call, object.base ? object : lower_value(self, call->target), statement);
+    } else if (call->kind == CALL_INDIRECT) {
+        indirect_call(self, call->target, statement);
     } else {
         statement.callee = callee_symbol(self, call->procedure);
         ir_emit(&self->out, statement);

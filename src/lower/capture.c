@@ -2,6 +2,7 @@
 
 #include "lower/convention.h"
 #include "lower/derived.h"
+#include "lower/indirect.h"
 #include "lower/liveness.h"
 #include "lower/pointer.h"
 #include "lower/statics.h"
@@ -180,8 +181,6 @@ static Variable capture_memory(Lowering *self, IrCapture *capture, const Symbol 
     Variable variable = {.value = value_as_declared(self, symbol, parts), .is_captured = true};
     if (symbol->is_optional || symbol->is_pointer || symbol->is_allocatable)
         variable.exists = against_zero(self, IR_NOT_EQUAL, parts.base);
-    if (symbol->is_pointer && change_is_expected(self, symbol, CHANGE_TARGET))
-        variable.descriptor = pointer_describe(self, symbol, &variable);
     return variable;
 }
 
@@ -203,30 +202,40 @@ static void add_capture(Lowering *self, const IrCapture *capture, CapturedVariab
     VEC_PUSH(self->arena, &lowered->captures, variable);
 }
 
-static IrExpr *capture_type_tag(Lowering *self, Symbol *symbol, Name spelling)
+// A number that the host works out from the variable.
+static IrExpr *capture_number(Lowering *self, IrType type, CapturedVariable variable)
 {
-    const IrCapture tag = {.name = spelling,
-                           .location = self->out.location,
-                           .scalar = new_input(self, IR_I32, NULL),
-                           .sharing = IR_FIRSTPRIVATE};
-    add_capture(self, &tag, (CapturedVariable){symbol, spelling, .is_type_tag = true});
-    return ir_read(self->ir, tag.scalar);
+    const IrCapture number = {.name = variable.spelling,
+                              .location = self->out.location,
+                              .scalar = new_input(self, type, NULL),
+                              .sharing = IR_FIRSTPRIVATE};
+    add_capture(self, &number, variable);
+    return ir_read(self->ir, number.scalar);
 }
 
 Variable capture_variable(Lowering *self, Symbol *symbol, Name spelling)
 {
+    if (symbol->kind == SYMBOL_PROCEDURE) {
+        IrExpr *address = capture_number(self, IR_I64, (CapturedVariable){.symbol = symbol, .spelling = spelling});
+        return (Variable){value_computed(indirect_type(), address),
+                          .exists = against_zero(self, IR_NOT_EQUAL, address)};
+    }
     LoweredRegion *lowered = self->region->lowered;
     const bool is_alias = symbol->is_pointer || symbol->is_equivalenced || symbol->cray_pointer || symbol->selector;
     IrCapture capture = {.name = spelling,
                          .location = self->out.location,
                          .global = static_global_symbol(self->arena, symbol),
+                         .is_polymorphic = symbol->type.is_class,
                          .is_aliasable = is_alias || symbol->is_target,
                          .has_own_storage = !is_alias && !symbol->is_dummy};
     const bool is_by_value = capture_is_scalar(symbol) && !(listing_of(self, spelling) & LISTED_DEVICE_POINTER);
     Variable variable = (is_by_value ? capture_scalar : capture_memory)(self, &capture, symbol);
     decide_sharing(self, &capture, symbol);
-    if (symbol->type.is_class && !symbol->rank)
-        variable.value.type_tag = capture_type_tag(self, symbol, spelling);
+    if (symbol->type.is_class)
+        variable.value.type_tag =
+            capture_number(self, IR_I32, (CapturedVariable){symbol, spelling, .is_type_tag = true});
+    if (symbol->is_pointer && change_is_expected(self, symbol, CHANGE_TARGET))
+        variable.descriptor = pointer_describe(self, symbol, &variable);
     add_capture(self, &capture, (CapturedVariable){.symbol = symbol, .spelling = spelling});
     map_put(self->arena, &self->region->positions, symbol, (const void *)(uintptr_t)lowered->captures.count);
     return variable;

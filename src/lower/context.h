@@ -21,6 +21,7 @@ typedef struct FileState {
     Map host_variables; // by internal procedure (lower/association.h)
     Map exposures;      // by unit (lower/liveness.h)
     Map has_accessor;   // by symbol
+    Map listed;         // the types, and the linker names of procedures, that are among the unit's choices
     uint64_t text_hash;
     LoweredFile *result;
 } FileState;

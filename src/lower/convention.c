@@ -1,6 +1,7 @@
 #include "lower/convention.h"
 
 #include "lower/derived.h"
+#include "lower/indirect.h"
 
 bool convention_passes_by_value(const Symbol *dummy)
 {
@@ -44,8 +45,10 @@ static void add_dimensions(Slots *slots, const Symbol *symbol, Crossing crossing
 Slots convention_slots(Lowering *self, const Symbol *symbol, Crossing crossing, Value *value)
 {
     Slots slots = {0};
-    if (symbol->kind != SYMBOL_VARIABLE)
-        refuse(self, "the dummy procedure '%s' is not supported in device code", symbol->name);
+    if (symbol->kind == SYMBOL_PROCEDURE) {
+        add_slot(&slots, true, &value->computed, IR_I64);
+        return slots;
+    }
     if (symbol->rank == ASSUMED_RANK)
         refuse(self, "the assumed-rank array '%s' is not supported in device code", symbol->name);
     if (crossing == CROSSING_ARGUMENT && convention_passes_by_value(symbol)) {
@@ -77,6 +80,9 @@ static Variable receive_copy(Lowering *self, const Symbol *symbol, const Value *
 
 Variable convention_receive(Lowering *self, const Symbol *symbol, const Value *parts)
 {
+    if (symbol->kind == SYMBOL_PROCEDURE)
+        return (Variable){value_computed(indirect_type(), parts->computed),
+                          .exists = against_zero(self, IR_NOT_EQUAL, parts->computed)};
     const bool is_own_dummy = !self->frame->scope || !symbol->owner || symbol->owner != self->frame->scope->parent;
     Value known = *parts;
     known.type = symbol->type;

@@ -106,10 +106,10 @@ static Value apply_complex_part(Lowering *self, Value whole, bool is_imaginary)
 
 Variable component_of(Lowering *self, const Value *parent, const Symbol *component)
 {
-    if (component->kind != SYMBOL_VARIABLE)
-        refuse(self, "the procedure pointer '%s' is not supported in device code", component->name);
-    IrExpr *address = ir_field(self->ir, parent->base, component->offset, component->bytes, component->name);
-    return variable_at(self, component, address);
+    IrExpr field = *ir_field(self->ir, parent->base, component->offset, component->bytes, component->name);
+    if (parent->type.derived->parent)
+        field.owner = derived_hash(parent->type.derived);
+    return variable_at(self, component, ir_expr(self->ir, field));
 }
 
 static void apply_ref(Lowering *self, Path *path, const Ref *ref)
@@ -176,7 +176,7 @@ const Ref *designator_last_subscripts(const Term *designator)
 
 Variable lower_last_variable(Lowering *self, const Term *designator, bool is_retargeted)
 {
-    if (designator->kind != TERM_DESIGNATOR)
+    if (designator->kind != TERM_DESIGNATOR && designator->kind != TERM_PROCEDURE)
         refuse(self, "a variable is needed here");
     const size_t ref_count = designator->designator.refs.count - (designator_last_subscripts(designator) != NULL);
     if (is_retargeted)
@@ -188,7 +188,8 @@ Variable lower_last_variable(Lowering *self, const Term *designator, bool is_ret
 
 IrExpr *lower_presence(Lowering *self, const Term *term)
 {
-    if (term->kind != TERM_DESIGNATOR || term->designator.refs.count || !term->designator.symbol->is_optional)
+    if ((term->kind != TERM_DESIGNATOR && term->kind != TERM_PROCEDURE) || term->designator.refs.count ||
+        !term->designator.symbol->is_optional)
         return NULL;
     IrExpr *exists = variable_find(self, term->designator.symbol, term->designator.spelling)->exists;
     return exists ? exists : ir_bool(self->ir, true);

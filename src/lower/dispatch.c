@@ -1,71 +1,100 @@
 #include "lower/dispatch.h"
 
-#include "lower/call.h"
-
-typedef struct Family {
-    Lowering *lowering;
-    Derived *ancestor;
-    VEC(Derived *) members; // those that an object can have
-} Family;
-
-static void add_member(Family *family, Derived *derived)
+// With a null `binding`, that of the type's extensions.
+static Name set_of(Arena *arena, const Derived *derived, Name binding)
 {
-    VEC_EACH (member, &family->members)
-        if (*member == derived)
-            return;
-    if (!derived_complete(derived)->is_abstract && derived_extends(derived, family->ancestor))
-        VEC_PUSH(family->lowering->arena, &family->members, derived);
+    return name_of(arena_format(arena, "%s.%s%%%s", derived->module, derived->name, binding ? binding : ""));
 }
 
-static void add_defined_in(Family *family, const UnitVec *units)
+typedef struct Listing {
+    FileState *file;
+    Scope *scope;
+    const Stmt *definition;
+    Derived *derived;
+    const Binding *binding;
+} Listing;
+
+static void list_binding(void *context)
 {
-    VEC_EACH (unit, units) {
-        Scope *scope = scope_of_unit(family->lowering->file->resolver, *unit);
-        VEC_EACH (stmt, &(*unit)->specification) {
-            if ((*stmt)->kind != STMT_TYPE || !(*stmt)->declaration->parent)
-                continue;
-            const Symbol *symbol = scope_find(scope, (*stmt)->name, (*stmt)->where);
-            if (symbol && symbol->kind == SYMBOL_TYPE)
-                add_member(family, symbol->type.derived);
-        }
-        add_defined_in(family, &(*unit)->contains);
+    const Listing *listing = context;
+    Arena *arena = &listing->file->ir->arena;
+    const Name name = listing->binding->name, callee = symbol_linker_name(listing->binding->procedure);
+    for (Derived *level = listing->derived; callee && level && derived_find_binding(level, name); level = level->parent)
+        VEC_PUSH(arena, &listing->file->result->unit->choices,
+                 (IrChoice){set_of(arena, level, name), derived_hash(listing->derived), callee});
+}
+
+static void list_type(FileState *file, Derived *derived)
+{
+    Arena *arena = &file->ir->arena;
+    if (derived_complete(derived)->is_abstract || derived->is_sequence || derived->is_bind_c ||
+        map_get(&file->listed, derived))
+        return;
+    map_put(arena, &file->listed, derived, derived);
+    for (Derived *level = derived; level; level = level->parent) {
+        VEC_PUSH(arena, &file->result->unit->choices,
+                 (IrChoice){set_of(arena, level, NULL), derived_hash(derived), .callee = NULL});
+        // A binding that cannot be resolved is left out, which matters only if a kernel calls it.
+        VEC_EACH (binding, &derived_complete(level)->bindings)
+            if (binding->procedure && derived_find_binding(derived, binding->name) == binding)
+                resolve_try(file->resolver, list_binding, &(Listing){file, .derived = derived, .binding = binding},
+                            NULL);
     }
 }
 
-static Family family_of(Lowering *self, Derived *ancestor)
+static void list_definition(void *context)
 {
-    Family family = {.lowering = self, .ancestor = ancestor};
-    add_member(&family, ancestor);
-    add_defined_in(&family, &self->file->tree->units);
-    return family;
+    const Listing *listing = context;
+    const Symbol *symbol = scope_find(listing->scope, listing->definition->name, listing->definition->where);
+    if (symbol && symbol->kind == SYMBOL_TYPE)
+        list_type(listing->file, symbol->type.derived);
 }
 
-static IrExpr *has_tag_of(Lowering *self, IrExpr *tag, Derived *derived)
+void dispatch_list_types(FileState *file, const Unit *unit)
 {
-    return binary(self, IR_EQUAL, tag, ir_integer(self->ir, IR_I32, derived_hash(derived)));
-}
-
-static IrExpr *is_member(Lowering *self, IrExpr *tag, Derived *ancestor)
-{
-    const Family family = family_of(self, ancestor);
-    IrExpr *holds = ir_bool(self->ir, false);
-    VEC_EACH (member, &family.members)
-        holds = binary(self, IR_OR, holds, has_tag_of(self, tag, *member));
-    return holds;
+    VEC_EACH (stmt, &unit->specification)
+        if ((*stmt)->kind == STMT_TYPE)
+            resolve_try(file->resolver, list_definition,
+                        &(Listing){file, scope_of_unit(file->resolver, unit), .definition = *stmt}, NULL);
 }
 
 static void require_known(Lowering *self, const Value *object, IrExpr *is_known)
 {
-    const char *type = type_spelling(self->arena, object->type);
-    if (ir_is_value(is_known, false))
-        refuse(self, "the dynamic type of this %s object is not known in device code", type);
     emit_check(self, negation(self, is_known),
-               arena_format(self->arena, "the dynamic type of a %s object is not known in device code", type));
+               arena_format(self->arena, "the dynamic type of a %s object is not known in device code",
+                            type_spelling(self->arena, object->type)));
+}
+
+// Emits `call` as a choice by the tag, and goes into the block for tags that have none.
+static IrBlock *emit_choice(Lowering *self, IrStmt call, Derived *declared, Name binding, IrExpr *tag)
+{
+    list_type(self->file, declared);
+    call.callee = set_of(self->arena, declared, binding);
+    call.value = widen(self, tag);
+    return emit_into(self, &ir_emit(&self->out, call)->otherwise);
+}
+
+static IrExpr *is_member(Lowering *self, IrExpr *tag, Derived *ancestor)
+{
+    IrVar *holds = emit_scalar(self, IR_BOOL, ir_bool(self->ir, true));
+    IrBlock *outside = emit_choice(self, (IrStmt){.kind = IR_CALL}, ancestor, NULL, tag);
+    ir_assign(&self->out, holds, ir_bool(self->ir, false));
+    emit_into(self, outside);
+    return ir_read(self->ir, holds);
+}
+
+static IrExpr *tag_of(Lowering *self, const Value *object)
+{
+    IrExpr *tag = keep(self, value_type_tag(self, object));
+    if (ir_is_value(tag, 0))
+        refuse(self, "the dynamic type of this %s object is not known in device code",
+               type_spelling(self->arena, object->type));
+    return tag;
 }
 
 IrExpr *dispatch_tag(Lowering *self, const Value *object)
 {
-    IrExpr *tag = keep(self, value_type_tag(self, object));
+    IrExpr *tag = tag_of(self, object);
     require_known(self, object, against_zero(self, IR_NOT_EQUAL, tag));
     return tag;
 }
@@ -73,7 +102,7 @@ IrExpr *dispatch_tag(Lowering *self, const Value *object)
 IrExpr *dispatch_is(Lowering *self, const Value *object, IrExpr *tag, Derived *derived, bool or_extension)
 {
     if (!or_extension)
-        return has_tag_of(self, tag, derived);
+        return binary(self, IR_EQUAL, tag, ir_integer(self->ir, IR_I32, derived_hash(derived)));
     if (derived_extends(object->type.derived, derived))
         return ir_bool(self->ir, true);
     require_known(self, object, is_member(self, tag, object->type.derived));
@@ -82,23 +111,8 @@ IrExpr *dispatch_is(Lowering *self, const Value *object, IrExpr *tag, Derived *d
 
 void dispatch_call(Lowering *self, const Call *call, Value object, IrStmt statement)
 {
-    Derived *declared = call->target->type.derived;
-    IrExpr *tag = keep(self, value_type_tag(self, &object));
-    require_known(self, &object, is_member(self, tag, declared));
-    const Family family = family_of(self, declared);
-    IrBlock *outside = self->out.block;
-    VEC_EACH (member, &family.members) {
-        statement.callee = callee_symbol(self, derived_find_binding(*member, call->binding)->procedure);
-        IrStmt *test = member == &VEC_LAST(&family.members) ? NULL : ir_if(&self->out, has_tag_of(self, tag, *member));
-        if (test)
-            emit_into(self, &test->body);
-        // Passes rewrite the arguments in place, so each call has its own list.
-        IrExprVec *arguments = &statement.arguments;
-        arguments->items = arena_copy(self->arena, arguments->items, arguments->count * sizeof *arguments->items);
-        arguments->capacity = arguments->count;
-        ir_emit(&self->out, statement);
-        if (test)
-            emit_into(self, &test->otherwise);
-    }
+    statement.text = call->binding;
+    IrBlock *outside = emit_choice(self, statement, call->target->type.derived, call->binding, tag_of(self, &object));
+    require_known(self, &object, ir_bool(self->ir, false));
     emit_into(self, outside);
 }

@@ -1,10 +1,13 @@
 // lower/dispatch.h: choosing by the dynamic type of a polymorphic object.
 //
-// The type is known of a scalar that the region captures, and of an object passed down from one whose type is known.
-// It is compared with the declared type and with the extensions that this file defines. For any other type the program
-// stops with a message.
+// Only the link knows every extension of a type, so each file lists its own as IrChoices: one in a set for each
+// ancestor, and one in a set for each binding of each ancestor. An object of a type that no file lists stops the
+// program with a message.
 #pragma once
 #include "lower/value.h"
+
+// Lists the types that the unit defines.
+void dispatch_list_types(FileState *file, const Unit *unit);
 
 // Emits `statement` with the callee that the object's type binds.
 void dispatch_call(Lowering *self, const Call *call, Value object, IrStmt statement);

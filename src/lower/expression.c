@@ -281,7 +281,7 @@ Value lower_value(Lowering *self, const Term *term)
     case TERM_STRUCTURE:
         return lower_structure(self, term);
     case TERM_PROCEDURE:
-        refuse(self, "passing the procedure '%s' is not supported in device code", term->designator.symbol->name);
+        refuse(self, "the procedure '%s' has no value here in device code", term->designator.symbol->name);
     default:
         refuse(self, "this expression has no value in device code");
     }

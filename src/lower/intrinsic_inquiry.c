@@ -74,7 +74,8 @@ static IrExpr *lower_present(Lowering *self, const Term *dummy)
     if (!presence)
         refuse(self, "the argument of 'present' must be an optional dummy variable");
     const Symbol *symbol = dummy->designator.symbol;
-    if ((symbol->is_allocatable || symbol->is_pointer) && lower_last_variable(self, dummy, false).is_captured)
+    if ((symbol->is_allocatable || symbol->is_pointer) &&
+        (symbol->kind == SYMBOL_PROCEDURE || lower_last_variable(self, dummy, false).is_captured))
         refuse(self, "a kernel cannot tell whether the pointer or allocatable '%s' is present: ask before the region",
                symbol->name);
     return presence;

@@ -1,6 +1,8 @@
 // Finds the procedures and regions of a file.
 #include "lower/lower.h"
 
+#include "lower/dispatch.h"
+#include "lower/indirect.h"
 #include "lower/procedure.h"
 #include "lower/region.h"
 #include "lower/statics.h"
@@ -135,6 +137,8 @@ static void search_units(Search *search, const UnitVec *units)
     VEC_EACH (each, units) {
         const Unit *unit = search->unit = *each;
         add_declarations(file, unit);
+        dispatch_list_types(file, unit);
+        indirect_list_procedures(file, unit);
         search_statements(search, &unit->body, NULL);
         const bool is_procedure =
             unit->kind == UNIT_SUBROUTINE || unit->kind == UNIT_FUNCTION || unit->kind == UNIT_MODULE_PROCEDURE;

@@ -17,11 +17,11 @@ typedef struct LowerOptions {
 
 // A whole variable of the host, which may be optional, unallocated, a pointer, of assumed size or an associate name.
 // Of a pointer or allocatable, the view is that of its target. Memory that is IR_FIRSTPRIVATE is to be passed as a
-// copy.
+// copy. Of a dummy procedure or a procedure pointer, the view is that of its address.
 typedef struct CapturedVariable {
     Symbol *symbol;
     Name spelling; // its name where the region stands
-    // Instead of the variable, a polymorphic scalar, the view is that of the four bytes at the start of the table of
+    // Instead of the variable, which is polymorphic, the view is that of the four bytes at the start of the table of
     // its dynamic type (derived_hash). Its base is null if the variable is absent or has no target.
     bool is_type_tag;
 } CapturedVariable;

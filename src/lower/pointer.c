@@ -1,9 +1,15 @@
 #include "lower/pointer.h"
 
+#include "abi/launch.h"
 #include "ir/descriptor.h"
 #include "lower/array.h"
 #include "lower/designator.h"
 #include "lower/expression.h"
+#include "lower/indirect.h"
+
+// A polymorphic descriptor is followed by the address of its dynamic type's table, which starts with these two words.
+// One that device code declares is followed by a table of its own as well.
+enum { WORD_BYTES = 8, TABLE_TAG = 0, TABLE_SPAN = WORD_BYTES, TABLE_BYTES = 2 * WORD_BYTES };
 
 IrExpr *pointer_descriptor(Lowering *self, const Symbol *symbol, IrExpr *address)
 {
@@ -11,7 +17,48 @@ IrExpr *pointer_descriptor(Lowering *self, const Symbol *symbol, IrExpr *address
     if (bytes == UNKNOWN_LENGTH || symbol->rank == ASSUMED_RANK)
         refuse(self, "the pointer or allocatable '%s' needs a fixed type, length and rank in device code",
                symbol->name);
-    return ir_descriptor(self->ir, address, symbol->name, symbol->rank, bytes, symbol->is_pointer);
+    return ir_descriptor(self->ir, address, symbol->name, symbol->rank,
+                         symbol->type.is_class ? WF_DYNAMIC_BYTES : bytes, symbol->is_pointer);
+}
+
+static IrExpr *after_descriptor(Lowering *self, const IrExpr *descriptor, int64_t offset, int64_t bytes)
+{
+    return ir_field(self->ir, descriptor->operands[0], ir_descriptor_bytes((int)descriptor->integer) + offset, bytes,
+                    descriptor->name);
+}
+
+// The table's address is marked as a descriptor too, so that the table is brought to the device like any target.
+static IrExpr *table_pointer(Lowering *self, const IrExpr *descriptor)
+{
+    return ir_descriptor(self->ir, after_descriptor(self, descriptor, 0, WORD_BYTES), descriptor->name, 0, TABLE_BYTES,
+                         false);
+}
+
+// 0 if there is no target.
+static IrExpr *load_from_table(Lowering *self, IrExpr *descriptor, IrType type, int64_t offset)
+{
+    IrContext *ir = self->ir;
+    IrExpr *table = ir_descriptor_load(ir, table_pointer(self, descriptor), IR_PART_BASE, 0);
+    IrExpr *has_target = against_zero(self, IR_NOT_EQUAL, ir_descriptor_load(ir, descriptor, IR_PART_BASE, 0));
+    return choose(self, has_target, ir_load(ir, type, ir_field(ir, table, offset, ir_type_bytes(type), NULL)),
+                  ir_zero(ir, type));
+}
+
+static bool is_declared_here(const IrExpr *descriptor)
+{
+    return descriptor->operands[0]->op == IR_ADDRESS && descriptor->operands[0]->var->kind == IR_OBJECT;
+}
+
+static void set_dynamic_type(Lowering *self, const IrExpr *descriptor, const Value *target)
+{
+    IrContext *ir = self->ir;
+    if (!is_declared_here(descriptor))
+        refuse(self, "device code can give the polymorphic '%s' a target only if it is a local or private pointer",
+               descriptor->name);
+    IrExpr *table = after_descriptor(self, descriptor, WORD_BYTES, TABLE_BYTES);
+    ir_store(&self->out, ir_field(ir, table, TABLE_TAG, ir_type_bytes(IR_I32), NULL), value_type_tag(self, target));
+    ir_store(&self->out, ir_field(ir, table, TABLE_SPAN, WORD_BYTES, NULL), i64(self, 1));
+    ir_store(&self->out, ir_descriptor_part(ir, table_pointer(self, descriptor), IR_PART_BASE, 0), table);
 }
 
 static void store_part(Lowering *self, IrExpr *descriptor, IrDescriptorPart part, int dimension, IrExpr *value)
@@ -28,7 +75,8 @@ IrExpr *pointer_declare(Lowering *self, const Symbol *symbol)
 {
     IrVar *object = ir_object(self->ir, symbol->name);
     IrExpr *descriptor = pointer_descriptor(self, symbol, ir_address(self->ir, object));
-    ir_declare(&self->out, object, i64(self, ir_descriptor_bytes(symbol->rank)));
+    const int64_t table_bytes = symbol->type.is_class ? WORD_BYTES + TABLE_BYTES : 0;
+    ir_declare(&self->out, object, i64(self, ir_descriptor_bytes(symbol->rank) + table_bytes));
     pointer_nullify(self, descriptor);
     return descriptor;
 }
@@ -38,10 +86,14 @@ Value pointer_target(Lowering *self, const Symbol *symbol, IrExpr *descriptor)
     Value target = value_at(symbol->type, load_part(self, descriptor, IR_PART_BASE, 0));
     if (symbol->type.category == TYPE_CHARACTER)
         target.length = i64(self, symbol->type.length);
+    if (symbol->type.is_class)
+        target.type_tag = load_from_table(self, descriptor, IR_I32, TABLE_TAG);
     if (!symbol->rank)
         return target;
     Shape *shape = value_reshape(self, &target, symbol->rank);
-    IrExpr *span = load_part(self, descriptor, symbol->is_pointer ? IR_PART_SPAN : IR_PART_ELEMENT_BYTES, 0);
+    IrExpr *span = symbol->type.is_class
+                       ? load_from_table(self, descriptor, IR_I64, TABLE_SPAN)
+                       : load_part(self, descriptor, symbol->is_pointer ? IR_PART_SPAN : IR_PART_ELEMENT_BYTES, 0);
     for (int d = 0; d < target.rank; d++) {
         shape->lowers[d] = load_part(self, descriptor, IR_PART_LOWER, d);
         shape->extents[d] =
@@ -57,7 +109,11 @@ void pointer_set(Lowering *self, IrExpr *descriptor, const Value *target)
 {
     if (target->rank != descriptor->integer || value_has_vector(target))
         refuse(self, "'%s' cannot point to this target", descriptor->name);
-    const Value kept = value_keep(self, *target);
+    Value kept = value_keep(self, *target);
+    if (descriptor->bytes == WF_DYNAMIC_BYTES) {
+        set_dynamic_type(self, descriptor, &kept);
+        kept.is_contiguous = false;
+    }
     store_part(self, descriptor, IR_PART_BASE, 0, value_address(self, &kept));
     if (!kept.rank)
         return;
@@ -74,7 +130,7 @@ void pointer_set(Lowering *self, IrExpr *descriptor, const Value *target)
         offset = subtract(self, offset, multiply(self, lower, stride));
     }
     store_part(self, descriptor, IR_PART_OFFSET, 0, offset);
-    store_part(self, descriptor, IR_PART_ELEMENT_BYTES, 0, kept.type.is_class ? span : bytes);
+    store_part(self, descriptor, IR_PART_ELEMENT_BYTES, 0, bytes);
     store_part(self, descriptor, IR_PART_SPAN, 0, span);
 }
 
@@ -101,9 +157,8 @@ IrExpr *lower_changed_descriptor(Lowering *self, const Term *designator)
     const Symbol *symbol = designator_last_symbol(designator);
     if (variable.is_captured && symbol->is_allocatable)
         refuse(self, "a kernel cannot allocate or deallocate '%s', which it shares with the host", symbol->name);
-    if (symbol->type.is_class)
-        refuse(self, "a kernel cannot change the target of the polymorphic '%s'", symbol->name);
-    return pointer_descriptor(self, symbol, keep(self, pointer_describe(self, symbol, &variable)));
+    IrExpr *descriptor = pointer_describe(self, symbol, &variable);
+    return is_declared_here(descriptor) ? descriptor : pointer_descriptor(self, symbol, keep(self, descriptor));
 }
 
 bool pointer_apply_bounds(Lowering *self, Value *value, const Ref *bounds)
@@ -125,8 +180,10 @@ bool pointer_apply_bounds(Lowering *self, Value *value, const Ref *bounds)
 void lower_pointer_assignment(Lowering *self, const Stmt *stmt)
 {
     const Term *pointer = resolve_expr(self->scope, stmt->target), *source = resolve_expr(self->scope, stmt->value);
-    if (pointer->kind != TERM_DESIGNATOR)
-        refuse(self, "procedure pointers are not supported in device code");
+    if (indirect_is_procedure(pointer)) {
+        lower_procedure_assignment(self, pointer, source);
+        return;
+    }
     IrExpr *descriptor = lower_changed_descriptor(self, pointer);
     if (source->kind == TERM_NULL) {
         pointer_nullify(self, descriptor);
@@ -145,8 +202,13 @@ void lower_pointer_assignment(Lowering *self, const Stmt *stmt)
 
 void lower_nullify(Lowering *self, const Stmt *stmt)
 {
-    VEC_EACH (item, &stmt->items)
-        pointer_nullify(self, lower_changed_descriptor(self, resolve_expr(self->scope, *item)));
+    VEC_EACH (item, &stmt->items) {
+        const Term *pointer = resolve_expr(self->scope, *item);
+        if (indirect_is_procedure(pointer))
+            lower_procedure_assignment(self, pointer, NULL);
+        else
+            pointer_nullify(self, lower_changed_descriptor(self, pointer));
+    }
 }
 
 void lower_c_f_pointer(Lowering *self, const Term *call)
@@ -173,6 +235,8 @@ void lower_c_f_pointer(Lowering *self, const Term *call)
 
 IrExpr *lower_associated(Lowering *self, const Term *pointer, const Term *target)
 {
+    if (indirect_is_procedure(pointer))
+        return lower_procedure_associated(self, pointer, target);
     const Value left = lower_value(self, pointer);
     if (!left.base)
         refuse(self, "the first argument of 'associated' must be a pointer");

@@ -56,18 +56,6 @@ static bool is_sequential_routine(const Unit *unit)
     return false;
 }
 
-// This makes a call in device code mean another procedure than the one that it names.
-static void check_not_replaced(Lowering *self, const Unit *unit)
-{
-    VEC_EACH (stmt, &unit->specification) {
-        const Directive *directive = (*stmt)->kind == STMT_DIRECTIVE ? (*stmt)->directive : NULL;
-        if (directive && directive->leaves == ACC_ROUTINE && directive_find(directive, CLAUSE_BIND)) {
-            self->out.location = directive->where;
-            refuse(self, "'routine bind' is not supported in device code");
-        }
-    }
-}
-
 static void lower_job(Lowering *self, void *context)
 {
     Job *job = context;
@@ -86,7 +74,6 @@ static void lower_job(Lowering *self, void *context)
     IrProcedure *procedure = job->procedure = arena_copy(self->arena, &heading, sizeof heading);
     self->out.block = &procedure->body;
     self->is_sequential = is_sequential_routine(unit);
-    check_not_replaced(self, unit);
 
     Frame frame;
     frame_open(self, &frame, self->scope);

@@ -49,7 +49,9 @@ static void add_item(Lowering *self, Sharing *sharing, Listed listed, const Expr
     listed.term = resolve_expr(self->scope, item);
     if (listed.term->kind == TERM_CONSTANT && !listed.operation)
         return;
-    if (listed.term->kind != TERM_DESIGNATOR)
+    const bool is_fresh_procedure = listed.term->kind == TERM_PROCEDURE && listed.term->designator.symbol->is_pointer &&
+                                    !listed.operation && !listed.is_initialised && !listed.is_copied_out;
+    if (listed.term->kind != TERM_DESIGNATOR && !is_fresh_procedure)
         refuse(self, "only variables can be private or reduced");
     const Designator *designator = &listed.term->designator;
     if (designator->refs.count > (designator_last_subscripts(listed.term) != NULL))

@@ -59,6 +59,9 @@ Variable static_variable(Lowering *self, Symbol *symbol)
 {
     if (symbol->is_threadprivate)
         refuse(self, "the threadprivate variable '%s' is not supported in device code", symbol->name);
+    if (symbol->kind == SYMBOL_PROCEDURE && (!symbol->module || needs_accessor(symbol)))
+        refuse(self, "the saved or private procedure pointer '%s' must be passed to this device code as an argument",
+               symbol->name);
     const Placement placement = symbol_placement(symbol);
     const StorageBlock *block = placement.block;
     IrVar storage = {.kind = IR_GLOBAL,

@@ -7,6 +7,7 @@
 #include "lower/convention.h"
 #include "lower/derived.h"
 #include "lower/expression.h"
+#include "lower/indirect.h"
 #include "lower/pointer.h"
 #include "lower/statics.h"
 
@@ -108,6 +109,8 @@ Value value_as_declared(Lowering *self, const Symbol *symbol, Value known)
 
 Variable variable_at(Lowering *self, const Symbol *symbol, IrExpr *address)
 {
+    if (symbol->kind == SYMBOL_PROCEDURE)
+        return (Variable){.value = value_at(indirect_type(), address)};
     if (symbol->is_pointer || symbol->is_allocatable)
         return (Variable){.descriptor = pointer_descriptor(self, symbol, address)};
     return (Variable){.value = value_as_declared(self, symbol, (Value){.base = address})};
@@ -115,6 +118,8 @@ Variable variable_at(Lowering *self, const Symbol *symbol, IrExpr *address)
 
 Variable variable_declare(Lowering *self, const Symbol *symbol, Value known)
 {
+    if (symbol->kind == SYMBOL_PROCEDURE)
+        return (Variable){.value = {indirect_type(), .scalar = emit_scalar(self, IR_I64, i64(self, 0))}};
     if (symbol->is_pointer || symbol->is_allocatable)
         return (Variable){.descriptor = pointer_declare(self, symbol)};
     const Value mold = value_as_declared(self, symbol, known);
@@ -168,8 +173,9 @@ static Variable new_variable(Lowering *self, Symbol *symbol, Name spelling)
         const Value table = value_constant(self, symbol_value(symbol));
         return symbol->rank ? variable_at(self, symbol, table.base) : (Variable){.value = table};
     }
-    if (symbol->kind != SYMBOL_VARIABLE)
-        refuse(self, "the procedure pointer or dummy procedure '%s' is not supported in device code", symbol->name);
+    if (symbol->kind != SYMBOL_VARIABLE &&
+        !(symbol->kind == SYMBOL_PROCEDURE && symbol->procedure->kind == PROCEDURE_INDIRECT))
+        refuse(self, "'%s' is not a variable", symbol->name);
     if (symbol->rank == ASSUMED_RANK)
         refuse(self, "the assumed-rank array '%s' is not supported in device code", symbol->name);
     const Value *argument = map_get(&self->frame->arguments, symbol);

@@ -1,6 +1,9 @@
 // The launcher, the C function that the host calls for a region: its start and its end.
 #include "print/launcher.h"
 
+#include "abi/launch.h"
+#include "ir/descriptor.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -77,13 +80,24 @@ static void print_root(Printer *printer, IrVarSet *defined, const Root *root, co
     }
 }
 
+// Where the launcher may read: nowhere, for a component that the object's dynamic type lacks.
+static const char *readable_range(Printer *printer, IrExpr *address)
+{
+    const Root *root = roots_find(&printer->schedule->roots, address_base(address));
+    const char *range = launcher_range(printer, root), *type = launcher_type(printer, root);
+    if (!type || !address_owner(address))
+        return range;
+    return printer_format(printer, "(wf_type_extends(%s, %" PRId32 ") ? %s : (WfRange){0})", type,
+                          address_owner(address), range);
+}
+
 static void print_hoisted(Printer *printer, IrVarSet *defined, const Hoisted *hoisted, Map *descriptors)
 {
     const Schedule *schedule = printer->schedule;
     IrExpr *address = hoisted->load->operands[0];
     const IrExpr *descriptor = address_find_step(address, IR_DESCRIPTOR);
     const char *type = printer_type(printer, hoisted->var->type);
-    const char *within = launcher_range(printer, roots_find(&schedule->roots, address_base(address)));
+    const char *within = readable_range(printer, address);
     if (!descriptor) {
         define(printer, defined, hoisted->var,
                printer_format(printer, "WF_PEEK(%s, %s, %s)", type, printer_expr(printer, address), within));
@@ -101,8 +115,13 @@ static void print_hoisted(Printer *printer, IrVarSet *defined, const Hoisted *ho
     define(printer, defined, hoisted->var,
            printer_format(printer, "*(%s*)((char *)&%s + %" PRId64 ")", type, copy,
                           address == descriptor ? 0 : address->integer));
-    if (hoisted->var->type == IR_PTR)
-        printer_line(printer, "const WfRange range_%s = range_%s;", printer_name(printer, hoisted->var), copy);
+    if (hoisted->var->type != IR_PTR)
+        return;
+    printer_line(printer, "const WfRange range_%s = range_%s;", printer_name(printer, hoisted->var), copy);
+    if (descriptor->bytes == WF_DYNAMIC_BYTES)
+        printer_line(printer, "const WfType *type_%s = wf_peeked_type(&%s, %s, %" PRId64 ");",
+                     printer_name(printer, hoisted->var), copy, printer_expr(printer, descriptor),
+                     ir_descriptor_bytes((int)descriptor->integer));
 }
 
 static void print_start(Printer *printer, const Map *statics)

@@ -4,6 +4,8 @@
 
 // Each gives C text: a WfRange, a WfView, and a quoted name for messages.
 const char *launcher_range(Printer *printer, const Root *root);
+// The WfType of a polymorphic root, or NULL for any other.
+const char *launcher_type(Printer *printer, const Root *root);
 const char *launcher_view(const Printer *printer, const IrCapture *capture);
 const char *launcher_label(const Printer *printer, Name name);
 

@@ -1,6 +1,8 @@
 // The memory that a launcher asks the runtime for.
 #include "print/launcher.h"
 
+#include "abi/launch.h"
+
 #include <inttypes.h>
 
 const char *launcher_range(Printer *printer, const Root *root)
@@ -16,6 +18,15 @@ const char *launcher_view(const Printer *printer, const IrCapture *capture)
     return printer_format(printer, "call->captures[%td]", capture - printer->schedule->region->captures.items);
 }
 
+const char *launcher_type(Printer *printer, const Root *root)
+{
+    if (root->capture && root->capture->is_polymorphic)
+        return printer_format(printer, "(const WfType *)%s.base", launcher_view(printer, root->capture - 1));
+    if (root->descriptor && root->descriptor->bytes == WF_DYNAMIC_BYTES)
+        return printer_format(printer, "type_%s", printer_name(printer, root->base));
+    return NULL;
+}
+
 const char *launcher_label(const Printer *printer, Name name)
 {
     return printer_string(printer, name ? name : "a temporary");
@@ -29,11 +40,11 @@ static const char *print_reaches(Printer *printer, const Reach *parent)
     const char *rows = "";
     VEC_EACH (each, &parent->children) {
         const Reach *reach = *each;
-        rows =
-            printer_format(printer, "%s{%s, %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %s, %s}, ",
-                           rows, launcher_label(printer, reach->descriptor->name), reach->offset, reach->repeat,
-                           reach->step, reach->descriptor->integer, reach->descriptor->bytes,
-                           reach->writes ? "WF_READS | WF_WRITES" : "WF_READS", print_reaches(printer, reach));
+        rows = printer_format(
+            printer, "%s{%s, %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %s, %s, %" PRId32 "}, ",
+            rows, launcher_label(printer, reach->descriptor->name), reach->offset, reach->repeat, reach->step,
+            reach->descriptor->integer, reach->descriptor->bytes, reach->writes ? "WF_READS | WF_WRITES" : "WF_READS",
+            print_reaches(printer, reach), address_owner(reach->descriptor));
     }
     const unsigned number = ++printer->name_count;
     printer_line(printer, "static const WfReach reaches%u[] = {%s};", number, rows);
@@ -55,11 +66,14 @@ static const char *access_flags(const Printer *printer, const Use *use)
     return printer_format(printer, "WF_READS%s%s", use->writes ? " | WF_WRITES" : "", extra);
 }
 
-static const char *element_bytes_of(const Printer *printer, const Use *use)
+static const char *element_bytes_of(Printer *printer, const Use *use)
 {
     const Root *root = use->root;
     if (!use->element_bytes && root->capture)
         return printer_format(printer, "%s.element_bytes", launcher_view(printer, root->capture));
+    if (root->descriptor && root->descriptor->bytes == WF_DYNAMIC_BYTES)
+        return printer_format(printer, "%s ? %s->bytes : 0", launcher_type(printer, root),
+                              launcher_type(printer, root));
     const int64_t own = root->descriptor ? root->descriptor->bytes : root->var ? root->var->bytes : 0;
     return printer_format(printer, "%" PRId64, use->element_bytes ? use->element_bytes : own);
 }
@@ -79,8 +93,10 @@ void launcher_print_uses(Printer *printer, const char *array, const UseVec *uses
                                                                printer_expr(printer, use->first_byte),
                                                                printer_expr(printer, use->end_byte))
                                               : range;
-        printer_line(printer, "{%s, %s, %s, %s, %s, %s, %s, 0, 0},", launcher_label(printer, use->root->name), base,
-                     range, touched, access_flags(printer, use), element_bytes_of(printer, use), reaches[i]);
+        const char *type = launcher_type(printer, use->root);
+        printer_line(printer, "{%s, %s, %s, %s, %s, %s, %s, 0, 0, %s},", launcher_label(printer, use->root->name), base,
+                     range, touched, access_flags(printer, use), element_bytes_of(printer, use), reaches[i],
+                     type ? type : "0");
     }
     printer_line(printer, "};");
     printer_line(printer, "wf_use(call, %s, %zu);", array, uses->count);

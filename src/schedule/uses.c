@@ -49,7 +49,8 @@ static bool locate_in_parent(IrContext *ir, IrExpr *descriptor, Reach *reach, in
 static Reach *add_child(IrContext *ir, Reach *parent, const Reach *wanted)
 {
     VEC_EACH (child, &parent->children)
-        if ((*child)->offset == wanted->offset)
+        if ((*child)->offset == wanted->offset &&
+            address_owner((*child)->descriptor) == address_owner(wanted->descriptor))
             return *child;
     VEC_PUSH(&ir->scratch, &parent->children, arena_copy(&ir->scratch, wanted, sizeof *wanted));
     return VEC_LAST(&parent->children);

@@ -142,8 +142,8 @@ static void follow_launcher(WfCall *call)
 {
     static WfKernel follow = KERNEL(follow_kernel, 0, NULL);
     static const WfReach reaches[] = {
-        {"values", offsetof(Node, values), 1, 0, 1, sizeof(int), WF_WRITES, 0, NULL},
-        {"next", offsetof(Node, next), 1, 0, 0, sizeof(Node), WF_WRITES, 2, reaches},
+        {"values", offsetof(Node, values), 1, 0, 1, sizeof(int), WF_WRITES, 0, NULL, 0},
+        {"next", offsetof(Node, next), 1, 0, 0, sizeof(Node), WF_WRITES, 2, reaches, 0},
     };
     WfUse use = use_of(call->captures, WF_WRITES);
     use.element_bytes = sizeof(Node);

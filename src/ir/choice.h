@@ -1,0 +1,20 @@
+// ir/choice.h: calls whose callee only the link can list (IrChoice).
+#pragma once
+#include "ir/build.h"
+
+// Every procedure that is passed or pointed at. A call matches one by its key, or by the address that the host has for
+// it, which the object that lists it keeps in the word ir_procedure_word.
+#define IR_PROCEDURE_SET "%procedures"
+
+#define IR_LEAST_PROCEDURE_KEY (INT64_C(1) << 62) // above every address
+
+int64_t ir_procedure_key(Name symbol);
+// The word holds 0 if the linker has no such symbol.
+Name ir_procedure_word(Arena *arena, Name symbol);
+// Whether the IR_I64 `value` is the procedure's key or address.
+IrExpr *ir_is_procedure(IrContext *ir, IrExpr *value, Name symbol);
+
+typedef VEC(IrChoice) IrChoiceVec;
+
+// Adds those of the unit's choices that are new to `sets`, which gives the IrChoiceVec of a set's name.
+void ir_gather_choices(Arena *arena, Map *sets, const IrUnit *unit);
