@@ -111,12 +111,32 @@ static void rewrite_construct(Rewriter *rewriter, const Stmt *stmt)
     emit_after(rewriter, stmt, &nest.closing);
 }
 
+// The original text serves for the directive that a metadirective may select in place of the region.
+static void rewrite_with_fallback(Rewriter *rewriter, const LoweredRegion *region)
+{
+    Stmt on_host = *region->construct;
+    const Fallback *fallback = &region->construct->directive->fallback;
+    const Stmt *loop = construct_loop(&on_host);
+    if (loop && loop->loop->shares_end)
+        diag_error(rewriter->diagnostics, on_host.where, "the loop of this metadirective needs an end of its own");
+    on_host.directive = fallback->directive;
+    emit(rewriter, "if (%s(%s)) then", fallback->truth ? ".not. " : "", text_of(rewriter, fallback->condition->span));
+    attempt(rewriter, launch_region, region);
+    emit(rewriter, "else");
+    rewrite_construct(rewriter, &on_host);
+    VEC_PUSH(rewriter->arena, &patch_last(&rewriter->patch, stmt_whole_span(&on_host))->after, "end if");
+}
+
 // The original text stays as code that never runs, so that gfortran checks it. Only a loop that shares its last
 // statement with one outside the region cannot be enclosed.
 static void rewrite_region(Rewriter *rewriter, const LoweredRegion *region)
 {
     const Stmt *stmt = region->construct;
     start_calls(rewriter, stmt);
+    if (stmt->kind == STMT_CONSTRUCT && stmt->directive->fallback.directive) {
+        rewrite_with_fallback(rewriter, region);
+        return;
+    }
     if (!attempt(rewriter, launch_region, region))
         return;
     const Stmt *loop = construct_loop(stmt);

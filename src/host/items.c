@@ -186,7 +186,7 @@ static Map names_in_clauses(Rewriter *rewriter, const Directive *directive)
     Map names = {0};
     for (size_t i = 0; i < directive->clauses.count; i++) {
         const Clause *clause = &directive->clauses.items[i];
-        bool is_data_or_sharing = clause->kind <= CLAUSE_COPYPRIVATE;
+        bool is_data_or_sharing = clause->kind <= CLAUSE_COPYPRIVATE && clause->kind != CLAUSE_SHARED;
         for (size_t j = 0; is_data_or_sharing && j < clause->items.count; j++) {
             const Expr *root = expr_root(clause->items.items[j]);
             if (root)

@@ -15,6 +15,7 @@ enum {
     LISTED_FIRSTPRIVATE = 4,
     LISTED_DEVICE_POINTER = 8,
     LISTED_MAPPED_HERE = 16,
+    LISTED_SHARED = 32, // which leaves its mapping to defaultmap
 };
 
 static unsigned listing_of(const Lowering *self, Name name)
@@ -44,8 +45,9 @@ static unsigned listing_bits(const Clause *clause, bool is_own)
     case CLAUSE_LASTPRIVATE:
     case CLAUSE_LINEAR:
     case CLAUSE_REDUCTION:
-    case CLAUSE_SHARED:
         return here;
+    case CLAUSE_SHARED:
+        return LISTED_SHARED;
     default:
         return 0;
     }
@@ -88,7 +90,7 @@ bool capture_can_name(Lowering *self, Symbol *symbol, Name spelling)
 
 bool capture_is_listed(const Lowering *self, Name spelling)
 {
-    return listing_of(self, spelling) & LISTED_HERE;
+    return listing_of(self, spelling) & (LISTED_HERE | LISTED_SHARED);
 }
 
 static bool category_holds(const Expr *category, const Symbol *symbol)
@@ -103,7 +105,7 @@ static bool category_holds(const Expr *category, const Symbol *symbol)
 }
 
 // What a default or defaultmap clause says of a variable that no clause lists; "" if nothing.
-static const char *default_for(const Lowering *self, const Symbol *symbol)
+static const char *default_for(const Lowering *self, const Symbol *symbol, bool is_shared)
 {
     const char *word = "";
     const DirectiveVec *lists[] = {&self->region->enclosing, &self->region->own};
@@ -115,7 +117,7 @@ static const char *default_for(const Lowering *self, const Symbol *symbol)
                     clause->kind == CLAUSE_DEFAULT && (*directive)->model == MODEL_ACC && !capture_is_scalar(symbol);
                 const bool is_omp_none =
                     clause->kind == CLAUSE_DEFAULT && (*directive)->model == MODEL_OMP && !strcmp(clause->word, "none");
-                if (is_acc_default || is_omp_none ||
+                if (is_acc_default || (is_omp_none && !is_shared) ||
                     (clause->kind == CLAUSE_DEFAULTMAP && category_holds(clause->value, symbol)))
                     word = clause->word;
             }
@@ -126,7 +128,7 @@ static const char *default_for(const Lowering *self, const Symbol *symbol)
 
 static void apply_default(Lowering *self, IrCapture *capture, const Symbol *symbol)
 {
-    const char *word = default_for(self, symbol);
+    const char *word = default_for(self, symbol, listing_of(self, capture->name) & LISTED_SHARED);
     const bool is_firstprivate = !strcmp(word, "firstprivate");
     if (!strcmp(word, "none") && !symbol->is_on_device && !self->is_privatising)
         refuse(self, "'%s' is in no data clause, which default(none) requires", capture->name);
@@ -152,7 +154,7 @@ static void decide_sharing(Lowering *self, IrCapture *capture, Symbol *symbol)
         capture->sharing = IR_SHARED;
     else
         capture->sharing = self->region->own.count ? IR_IMPLICIT : IR_IMPLICIT_COPY;
-    if (!listing)
+    if (!(listing & ~(unsigned)LISTED_SHARED))
         apply_default(self, capture, symbol);
     if (symbol->is_pointer) // only its association can be firstprivate, and what is captured is its target
         capture->sharing = IR_SHARED;

@@ -25,7 +25,6 @@ static bool clause_is_supported(const Directive *directive, const Clause *clause
 {
     switch (clause->kind) {
     case CLAUSE_COPYIN:
-    case CLAUSE_COPYPRIVATE:
     case CLAUSE_INCLUSIVE:
     case CLAUSE_EXCLUSIVE:
         return false;

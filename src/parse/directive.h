@@ -202,6 +202,13 @@ typedef enum DirectivePlace {
     PLACE_STATEMENT, // the next one, or two for `atomic capture`
 } DirectivePlace;
 
+// The host's directive that a metadirective selects in place of a region, when `condition` has the value `truth`.
+typedef struct Fallback {
+    Directive *directive;
+    const Expr *condition;
+    bool truth;
+} Fallback;
+
 struct Directive {
     Model model;
     Leaves leaves;    // 0 for host OpenMP that is not known at all
@@ -224,13 +231,14 @@ struct Directive {
     bool is_variant;
     Span as_variant;
     Directive *on_device;
+    Fallback fallback;
     DirectivePlace placement;
     bool has_end_ahead; // for the parser
 };
 
-#define UNDECIDED_METADIRECTIVE                                                                                    \
-    "this metadirective is not supported: a condition must be .true. or .false., and the device that of the code " \
-    "around it"
+#define UNDECIDED_METADIRECTIVE                                                                                      \
+    "this metadirective is not supported: all that can be left to run time is one condition, which chooses between " \
+    "a target construct and the host"
 
 // Whether it is OpenACC, an OpenMP `target` directive, `declare target` or `declare mapper`, or a metadirective with
 // such a variant. The others are host OpenMP, unless a region holds them or a kernel calls their procedure.

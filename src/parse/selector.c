@@ -74,7 +74,9 @@ void selector_consider(Choice *choice, const Clause *clause, Leaves constructs)
     int64_t score = 0;
     const Expr *undecided = NULL;
     VEC_EACH (trait, &clause->items) {
-        const Verdict verdict = judge_trait(*trait, constructs, &score);
+        Verdict verdict = judge_trait(*trait, constructs, &score);
+        if (*trait == choice->assumed)
+            verdict = choice->assumption ? VERDICT_YES : VERDICT_NO;
         if (verdict == VERDICT_NO)
             return;
         undecided = verdict == VERDICT_UNDECIDED ? *trait : undecided;
@@ -83,23 +85,22 @@ void selector_consider(Choice *choice, const Clause *clause, Leaves constructs)
         choice->undecided = undecided;
     else if (!choice->best || score > choice->score ||
              (score == choice->score && clause->items.count > choice->best->items.count))
-        *choice = (Choice){clause, score, choice->undecided};
+        *choice = (Choice){choice->assumed, choice->assumption, clause, score, choice->undecided};
 }
 
 // The variant, in the place of the metadirective. NULL if it cannot be decided, or cannot stand there.
-static Directive *choose_variant(Arena *arena, const Stmt *stmt, Leaves constructs)
+static Directive *choose_variant(Arena *arena, const Stmt *stmt, Leaves constructs, Choice *choice)
 {
     const Directive *meta = stmt->directive;
-    Choice choice = {0};
     VEC_EACH (clause, &meta->clauses)
         if (clause->kind == CLAUSE_WHEN)
-            selector_consider(&choice, clause, constructs);
-    const Clause *clause = choice.best ? choice.best : directive_find(meta, CLAUSE_OTHERWISE);
+            selector_consider(choice, clause, constructs);
+    const Clause *clause = choice->best ? choice->best : directive_find(meta, CLAUSE_OTHERWISE);
     Directive variant = {.model = MODEL_OMP, .leaves = OMP_NOTHING, .name = "nothing"};
     if (clause && clause->variant)
         variant = *clause->variant;
     const bool governs = variant.placement >= PLACE_BLOCK;
-    if (choice.undecided || (variant.leaves != OMP_NOTHING && governs != (stmt->kind == STMT_CONSTRUCT)))
+    if (choice->undecided || (variant.leaves != OMP_NOTHING && governs != (stmt->kind == STMT_CONSTRUCT)))
         return NULL;
     variant.as_variant = variant.span;
     variant.span = meta->span;
@@ -108,12 +109,32 @@ static Directive *choose_variant(Arena *arena, const Stmt *stmt, Leaves construc
     return arena_copy(arena, &variant, sizeof variant);
 }
 
+// One condition may choose between a region and code for the host, which are compiled separately in any case.
+static Directive *choose_region(Arena *arena, const Stmt *stmt, Leaves constructs, const Expr *trait)
+{
+    if (constructs & REGION_LEAVES || strcmp(expr_root(trait)->name, "condition") != 0 || trait->items.count != 1 ||
+        (trait->right && trait->right->kind != EXPR_INTEGER))
+        return NULL;
+    for (int truth = 0; truth < 2; truth++) {
+        Directive *region = choose_variant(arena, stmt, constructs, &(Choice){trait, .assumption = truth});
+        Directive *host = choose_variant(arena, stmt, constructs, &(Choice){trait, .assumption = !truth});
+        if (region && host && region->leaves & OMP_TARGET && !directive_is_offload(host)) {
+            region->fallback = (Fallback){host, trait->items.items[0], !truth};
+            return region;
+        }
+    }
+    return NULL;
+}
+
 void metadirective_settle(Arena *arena, Stmt *stmt, Leaves constructs)
 {
     if (stmt->directive->leaves != OMP_METADIRECTIVE || stmt->directive->problem)
         return;
-    Directive *here = choose_variant(arena, stmt, constructs);
-    Directive *on_device = choose_variant(arena, stmt, constructs | OMP_TARGET);
+    Choice choice = {0};
+    Directive *here = choose_variant(arena, stmt, constructs, &choice);
+    Directive *on_device = choose_variant(arena, stmt, constructs | OMP_TARGET, &(Choice){0});
+    if (choice.undecided)
+        here = choose_region(arena, stmt, constructs, choice.undecided);
     if (!here)
         return;
     here->on_device = on_device ? on_device : stmt->directive;

@@ -3,6 +3,8 @@
 #include "parse/directive.h"
 
 typedef struct Choice {
+    const Expr *assumed; // a condition that is taken to be `assumption`, or NULL
+    bool assumption;
     const Clause *best; // NULL if none matches
     int64_t score;
     const Expr *undecided; // a trait that only the running program could judge, or NULL

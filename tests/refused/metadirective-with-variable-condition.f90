@@ -3,7 +3,7 @@
 subroutine scale(a, on_gpu)
   real :: a(9)
   logical :: on_gpu
-  !$omp metadirective when(user={condition(on_gpu)}: target teams loop) otherwise(parallel do) ! error here: condition
+  !$omp metadirective when(user={condition(on_gpu)}: target teams loop) otherwise(target simd) ! error here: condition
   do i = 1, 9
     a(i) = 2*a(i)
   end do

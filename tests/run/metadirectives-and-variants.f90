@@ -60,5 +60,13 @@ program main
   end do
   !$omp end target
   if (any(a /= 5)) error stop 4
+
+  do count = 1, 2
+    !$omp metadirective when(user={condition(count == 1)}: parallel do) otherwise(target teams loop)
+    do i = 1, n
+      a(i) = place(i)
+    end do
+    if (a(n) /= merge(n, 100 + n, count == 1)) error stop 5
+  end do
   print '(a)', 'PASS'
 end program

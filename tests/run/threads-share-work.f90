@@ -24,6 +24,7 @@ program main
   integer, parameter :: n = 613, m = 9
   integer :: a(n), b(n, m), ring(0:255), got(0:255), sums(m), bins(3), work(n)
   integer :: i, j, k, me, threads, total, seen, baton, last, inner, x, y, wanted
+  real :: half
 
   do wanted = 1, 45, 22
     got = -1
@@ -141,5 +142,18 @@ program main
   !$omp end parallel
   !$omp end target teams
   if (total /= 6) error stop 10
+
+  seen = 0
+  x = -1
+  !$omp target parallel num_threads(33) private(me, half) shared(x, seen) defaultmap(tofrom: scalar)
+  !$omp single
+  me = -4
+  half = 0.5
+  x = omp_get_num_threads()
+  !$omp end single copyprivate(me, half)
+  !$omp atomic
+  seen = seen + nint(me*half)
+  !$omp end target parallel
+  if (x < 1 .or. seen /= -2*x) error stop 11
   print '(a)', 'PASS'
 end program
