@@ -146,7 +146,7 @@ typedef enum IrStmtKind {
     // does not assign `var`, which has no value after the loop. Other steps count trips from 0.
     IR_LOOP,
     IR_REPEAT, // body for ever: left by IR_EXIT or IR_GOTO
-    IR_BLOCK,  // body, named by `label` if that is not 0
+    IR_BLOCK,  // body, named by `label` if that is not 0. Each gang has accumulators for its array `reductions`.
     IR_EXIT,   // leaves the enclosing IR_BLOCK named `label`: this serves return, exit and cycle
     IR_LABEL,  // `label`
     IR_GOTO,   // to the IR_LABEL `label`, in this or an enclosing block. Only for jumps that IR_EXIT cannot express.

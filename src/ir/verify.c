@@ -153,8 +153,7 @@ static void verify_reduction(Verifier *verifier, const IrReduction *reduction)
         declare_var(verifier, reduction->var);
 }
 
-// What IR_LOOP and IR_THREADS have in common.
-static void verify_teamwork(Verifier *verifier, const IrStmt *statement)
+static void verify_team_clauses(Verifier *verifier, const IrStmt *statement)
 {
     if (statement->value)
         expect_expr(verifier, statement->value, IR_I32, "count of threads");
@@ -162,11 +161,11 @@ static void verify_teamwork(Verifier *verifier, const IrStmt *statement)
         verify_reduction(verifier, &statement->reductions.items[i]);
 }
 
-static void verify_threads(Verifier *verifier, const IrStmt *threads)
+static void verify_teamwork(Verifier *verifier, const IrStmt *statement)
 {
     const size_t outer_count = verifier->scope.count;
-    verify_teamwork(verifier, threads);
-    verify_block(verifier, &threads->body);
+    verify_team_clauses(verifier, statement);
+    verify_block(verifier, &statement->body);
     leave_scope(verifier, outer_count);
 }
 
@@ -184,7 +183,7 @@ static void verify_loop(Verifier *verifier, const IrStmt *loop)
     if (loop->thread_chunk)
         expect_expr(verifier, loop->thread_chunk, IR_I64, "chunk");
     const size_t outer_count = verifier->scope.count;
-    verify_teamwork(verifier, loop);
+    verify_team_clauses(verifier, loop);
     declare_var(verifier, loop->var);
     map_put(&verifier->arena, &verifier->loop_indices, loop->var, loop);
     verify_block(verifier, &loop->body);
@@ -198,7 +197,7 @@ static void verify_named_block(Verifier *verifier, const IrStmt *block)
         define_label(verifier, block);
         map_put(&verifier->arena, &verifier->exits, label_key(verifier, block), block);
     }
-    verify_block(verifier, &block->body);
+    verify_teamwork(verifier, block);
     if (block->label)
         map_put(&verifier->arena, &verifier->exits, label_key(verifier, block), NULL);
 }
@@ -292,7 +291,7 @@ static void verify_statement(Verifier *verifier, const IrStmt *statement)
             expect_expr(verifier, statement->value, IR_I32, "code");
         break;
     case IR_THREADS:
-        verify_threads(verifier, statement);
+        verify_teamwork(verifier, statement);
         break;
     case IR_BARRIER:
     case IR_FENCE:

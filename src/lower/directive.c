@@ -161,6 +161,40 @@ static void lower_loop_construct(Lowering *self, const Stmt *construct, Leaves l
         threads_end_worksharing(self, directive);
 }
 
+typedef struct Mention {
+    Name name;
+    bool is_found;
+} Mention;
+
+static bool is_outside_loop_constructs(void *context, const Stmt *stmt)
+{
+    (void)context;
+    return stmt->kind != STMT_CONSTRUCT || !(stmt->directive->leaves & LOOP_LEAVES);
+}
+
+static bool find_mention(void *context, const Expr *expr)
+{
+    Mention *mention = context;
+    mention->is_found |= expr->kind == EXPR_NAME && expr->name == mention->name;
+    return true;
+}
+
+// The arrays that each gang may add to outside its loops, and so needs an accumulator for.
+static Sharing arrays_of_each_gang(Lowering *self, const Stmt *construct, const Sharing *reduced)
+{
+    const Leaves leaves = construct->directive->leaves;
+    Sharing arrays = {0};
+    if (!(leaves & OMP_TEAMS) && !(leaves & ACC_PARALLEL && directive_find(construct->directive, CLAUSE_NUM_GANGS)))
+        return arrays;
+    VEC_EACH (listed, &reduced->variables) {
+        Mention mention = {.name = listed->spelling};
+        ast_walk_stmts(&(Visitor){is_outside_loop_constructs, find_mention, &mention}, &construct->body);
+        if (listed->symbol->rank && mention.is_found)
+            sharing_add(self, &arrays, *listed);
+    }
+    return arrays;
+}
+
 static void lower_block_construct(Lowering *self, const Stmt *construct, Leaves leaves, Sharing sharing)
 {
     const Sharing *outer = self->inherited;
@@ -182,10 +216,16 @@ static void lower_block_construct(Lowering *self, const Stmt *construct, Leaves 
     Frame frame;
     frame_open(self, &frame, NULL);
     sharing_privatise(self, &sharing, NULL);
+    Sharing arrays = arrays_of_each_gang(self, construct, &for_loops);
+    const IrReductionVec reductions = sharing_begin(self, &arrays, true);
+    IrBlock *outside = self->out.block;
+    if (reductions.count)
+        emit_into(self, &ir_emit(&self->out, (IrStmt){.kind = IR_BLOCK, .reductions = reductions})->body);
     if (teams)
         lower_region_construct(self, teams);
     else
         lower_statements(self, &construct->body);
+    emit_into(self, outside);
     frame_close(self, &frame);
     self->inherited = outer;
     self->team = outer_team;

@@ -252,6 +252,17 @@ static void bind_loop(const Place *outer, IrStmt *loop)
         loop->mode = IR_SEQUENTIAL;
 }
 
+static void bind_gang_reductions(const Place *place, const IrBuilder *builder, IrStmt *block)
+{
+    const IrReductionVec reductions = block->reductions;
+    block->reductions = (IrReductionVec){0};
+    bind_block(place, &block->body);
+    reduce_start(builder, &reductions);
+    ir_append(builder, block);
+    VEC_EACH (reduction, &reductions)
+        reduce_array_into_target(builder, reduction);
+}
+
 static void bind_block(const Place *place, IrBlock *block)
 {
     const IrBlock original = *block;
@@ -268,6 +279,8 @@ static void bind_block(const Place *place, IrBlock *block)
         } else if (statement->kind == IR_LOOP) {
             bind_loop(place, statement);
             ir_append(&builder, statement);
+        } else if (statement->reductions.count) {
+            bind_gang_reductions(place, &builder, statement);
         } else if (statement->kind != IR_BARRIER || place->team) {
             bind_block(place, &statement->body);
             bind_block(place, &statement->otherwise);
