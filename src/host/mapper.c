@@ -178,19 +178,6 @@ static void open_iterator(Rewriter *rewriter, Scope *scope, const Expr *range)
          text_of(rewriter, range->right->span), range->step ? text_of(rewriter, range->step->span) : "1");
 }
 
-typedef struct NameSearch {
-    Name name;
-    const Expr *found;
-} NameSearch;
-
-static bool find_name(void *context, const Expr *expr)
-{
-    NameSearch *search = context;
-    if (!search->found && expr->kind == EXPR_NAME && expr->name == search->name)
-        search->found = expr;
-    return true;
-}
-
 // An item is repeated only for the iterators that it names.
 static void expand(Rewriter *rewriter, Mapping mapping, int depth)
 {
@@ -200,7 +187,7 @@ static void expand(Rewriter *rewriter, Mapping mapping, int depth)
     int loops = 0;
     for (size_t i = 0; iterators && i < iterators->items.count; i++) {
         NameSearch search = {.name = iterators->items.items[i]->keyword};
-        ast_walk_expr(&(Visitor){.expr = find_name, .context = &search}, mapping.item);
+        ast_walk_expr(&(Visitor){.expr = ast_find_name, .context = &search}, mapping.item);
         if (search.found || !search.name) {
             open_iterator(rewriter, scope, iterators->items.items[i]);
             loops++;
@@ -224,7 +211,7 @@ bool emit_default_mapper(Rewriter *rewriter, const Stmt *construct, Variable var
     if (!find_mapper(rewriter, variable.symbol->type, NULL) || variable.symbol->shape == SHAPE_ASSUMED_SIZE)
         return false;
     NameSearch search = {.name = variable.spelling};
-    ast_walk_stmts(&(Visitor){.expr = find_name, .context = &search}, &construct->body);
+    ast_walk_stmts(&(Visitor){.expr = ast_find_name, .context = &search}, &construct->body);
     if (search.found)
         emit_mapping(rewriter, (Mapping){search.found, .action = WF1_HOLD, .flags = flags});
     return search.found != NULL;

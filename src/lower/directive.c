@@ -161,22 +161,10 @@ static void lower_loop_construct(Lowering *self, const Stmt *construct, Leaves l
         threads_end_worksharing(self, directive);
 }
 
-typedef struct Mention {
-    Name name;
-    bool is_found;
-} Mention;
-
 static bool is_outside_loop_constructs(void *context, const Stmt *stmt)
 {
     (void)context;
     return stmt->kind != STMT_CONSTRUCT || !(stmt->directive->leaves & LOOP_LEAVES);
-}
-
-static bool find_mention(void *context, const Expr *expr)
-{
-    Mention *mention = context;
-    mention->is_found |= expr->kind == EXPR_NAME && expr->name == mention->name;
-    return true;
 }
 
 // The arrays that each gang may add to outside its loops, and so needs an accumulator for.
@@ -187,9 +175,9 @@ static Sharing arrays_of_each_gang(Lowering *self, const Stmt *construct, const 
     if (!(leaves & OMP_TEAMS) && !(leaves & ACC_PARALLEL && directive_find(construct->directive, CLAUSE_NUM_GANGS)))
         return arrays;
     VEC_EACH (listed, &reduced->variables) {
-        Mention mention = {.name = listed->spelling};
-        ast_walk_stmts(&(Visitor){is_outside_loop_constructs, find_mention, &mention}, &construct->body);
-        if (listed->symbol->rank && mention.is_found)
+        NameSearch search = {.name = listed->spelling};
+        ast_walk_stmts(&(Visitor){is_outside_loop_constructs, ast_find_name, &search}, &construct->body);
+        if (listed->symbol->rank && search.found)
             sharing_add(self, &arrays, *listed);
     }
     return arrays;

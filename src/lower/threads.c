@@ -58,11 +58,24 @@ static IrExpr *static_chunk(Lowering *self, const Directive *directive, ClauseKi
 
 // Loops ---------------------------------------------------------------------------------------------------------------
 
+// A parallel loop has a copy for each iteration, which will not do if the program can tell which thread ran several.
+static bool follows_own_copies(const Stmt *construct)
+{
+    const Directive *directive = construct->directive;
+    if (directive->leaves & (OMP_DISTRIBUTE | OMP_WORKSHARE) || !directive_find(directive, CLAUSE_FIRSTPRIVATE))
+        return false;
+    NameSearch search = {.name = name_of("omp_get_thread_num")};
+    ast_walk_stmts(&(Visitor){.expr = ast_find_name, .context = &search}, &construct->body);
+    return search.found != NULL;
+}
+
 bool threads_are_explicit(const Stmt *construct)
 {
     const Leaves leaves = construct->directive->leaves;
-    if (leaves & (OMP_MASKED | OMP_SECTIONS | OMP_WORKSHARE | LOOP_LEAVES))
-        return leaves & (OMP_MASKED | OMP_SECTIONS);
+    if (leaves & (OMP_MASKED | OMP_SECTIONS) || follows_own_copies(construct))
+        return true;
+    if (leaves & (OMP_WORKSHARE | LOOP_LEAVES))
+        return false;
     VEC_EACH (each, &construct->body) {
         const Stmt *stmt = *each;
         const Leaves inner = stmt->kind == STMT_CONSTRUCT || stmt->kind == STMT_DIRECTIVE ? stmt->directive->leaves : 0;
@@ -116,7 +129,7 @@ void threads_end_worksharing(Lowering *self, const Directive *directive)
 void lower_parallel(Lowering *self, const Stmt *construct, Leaves rest, Sharing sharing)
 {
     const Team outer = self->team, team = threads_describe_team(self, construct->directive, TEAM_OF_THREADS);
-    const bool is_combined = rest & (OMP_SECTIONS | OMP_TASKLOOP);
+    const bool is_combined = rest & (OMP_SECTIONS | LOOP_LEAVES);
     Sharing own = is_combined ? (Sharing){0} : sharing;
     capture_note_results(self, &sharing, 0);
     task_add_loop_variables(self, &own, construct);
@@ -129,7 +142,7 @@ void lower_parallel(Lowering *self, const Stmt *construct, Leaves rest, Sharing 
     thread.is_iteration = true;
     sharing_privatise(self, &own, NULL);
     self->team = team;
-    if (rest & (OMP_SECTIONS | OMP_MASKED))
+    if (is_combined || rest & OMP_MASKED)
         lower_construct(self, construct, rest, is_combined ? sharing : (Sharing){0});
     else
         lower_statements(self, &construct->body);

@@ -131,6 +131,14 @@ void ast_walk_stmts(const Visitor *visitor, const StmtVec *stmts)
         ast_walk_stmt(visitor, stmts->items[i]);
 }
 
+bool ast_find_name(void *context, const Expr *expr)
+{
+    NameSearch *search = context;
+    if (!search->found && expr->kind == EXPR_NAME && expr->name == search->name)
+        search->found = expr;
+    return true;
+}
+
 bool stmt_has_arms(const Stmt *stmt)
 {
     return stmt->kind >= STMT_IF && stmt->kind <= STMT_SELECT_RANK;

@@ -385,6 +385,14 @@ void ast_walk_expr(const Visitor *visitor, const Expr *expr); // NULL is allowed
 void ast_walk_stmt(const Visitor *visitor, const Stmt *stmt);
 void ast_walk_stmts(const Visitor *visitor, const StmtVec *stmts);
 
+typedef struct NameSearch {
+    Name name;
+    const Expr *found; // its first appearance, or NULL
+} NameSearch;
+
+// A visitor of expressions, whose context is a NameSearch.
+bool ast_find_name(void *context, const Expr *expr);
+
 // Whether `arms` is the member of its union that the statement uses.
 bool stmt_has_arms(const Stmt *stmt);
 // From the first character of a statement to the last of everything that it holds.

@@ -28,6 +28,15 @@ program main
   end do
   if (any(thread(2:) < thread(:n - 1)) .or. thread(n) > 6) error stop 5
 
+  j = 0
+  threads = 0
+  !$omp target parallel do num_threads(7) firstprivate(j)
+  do i = 1, n
+    j = j + 1
+    threads(1 + omp_get_thread_num()) = j
+  end do
+  if (sum(threads) /= n) error stop 9
+
   chain = 0
   !$omp target parallel do if(parallel: wanted > 10)
   do i = 1, n
