@@ -34,6 +34,12 @@ WF_FUNCTION wf_record wf_print_begin(void *log, wf_i64 item_count, wf_i64 text_b
     return record;
 }
 
+WF_FUNCTION void wf_print_to_error(wf_record *record)
+{
+    if (record->head)
+        record->head->is_error = 1;
+}
+
 // Where the item's value goes; null if there is no room.
 WF_FUNCTION char *wf_print_item(wf_record *record, wf_i32 type, wf_i64 bytes)
 {

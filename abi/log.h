@@ -23,7 +23,8 @@ enum { WF_LIST_DIRECTED = -1 };
 
 typedef struct WfLogRecord {
     long long bytes, format_bytes;
-    int item_count, is_complete;
+    int item_count;
+    short is_error, is_complete; // `is_error` sends it to standard error
 } WfLogRecord;
 
 enum { WF_LOG_LOGICAL, WF_LOG_INTEGER, WF_LOG_REAL, WF_LOG_COMPLEX, WF_LOG_TEXT };

@@ -1,7 +1,5 @@
 #include "analyse/reduction.h"
 
-#include <math.h>
-
 static const struct {
     IrOp op;
     const char *arithmetic, *logical;
@@ -116,32 +114,4 @@ IrReduction *reduction_find(const IrReductionVec *reductions, const IrVar *var)
         if (reduction->var == var)
             return reduction;
     return NULL;
-}
-
-static IrExpr *number(IrContext *ir, IrType type, int value)
-{
-    if (!ir_type_is_complex(type))
-        return ir_convert(ir, type, ir_i64(ir, value));
-    const IrType part = ir_type_of_parts(type);
-    return ir_binary(ir, IR_COMPLEX, ir_real(ir, part, value), ir_real(ir, part, 0));
-}
-
-IrExpr *reduction_identity(IrContext *ir, const IrReduction *reduction)
-{
-    const IrType type = reduction->type;
-    const bool is_min = reduction->op == IR_MIN;
-    if (is_min || reduction->op == IR_MAX) {
-        if (ir_type_is_real(type))
-            return ir_real(ir, type, is_min ? INFINITY : -INFINITY);
-        const int64_t largest = INT64_MAX >> (64 - 8 * ir_type_bytes(type));
-        return ir_integer(ir, type, is_min ? largest : -largest - 1);
-    }
-    if (reduction->op == IR_AND && !reduction->is_logical)
-        return number(ir, type, -1);
-    return number(ir, type, reduction->op == IR_MULTIPLY || reduction->op == IR_AND || reduction->op == IR_EQUAL);
-}
-
-IrExpr *reduction_combine(IrContext *ir, const IrReduction *reduction, IrExpr *left, IrExpr *right)
-{
-    return ir_convert(ir, reduction->type, ir_binary(ir, reduction->op, left, right));
 }

@@ -1,5 +1,6 @@
-// analyse/reduction.h: recognising reductions, and their arithmetic.
+// analyse/reduction.h: recognising reductions.
 #pragma once
+#include "ir/reduction.h"
 #include "ir/walk.h"
 
 // Whether all that the loop does with `var` is to fold values into it with one operator, as in `s = s + x`,
@@ -11,7 +12,5 @@ bool reduction_infer(IrContext *ir, const IrStmt *loop, IrVar *var, IrReduction 
 IrExpr *reduction_operand(IrContext *ir, IrExpr *value, const IrVar *var, IrOp *op);
 
 IrReduction *reduction_find(const IrReductionVec *reductions, const IrVar *var);
-IrExpr *reduction_identity(IrContext *ir, const IrReduction *reduction);
-IrExpr *reduction_combine(IrContext *ir, const IrReduction *reduction, IrExpr *left, IrExpr *right);
 // As a clause would have it: "+", "max", ".and.".
 const char *reduction_spelling(const IrReduction *reduction);

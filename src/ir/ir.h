@@ -157,8 +157,10 @@ typedef enum IrStmtKind {
     IR_ATOMIC,
     IR_ALLOCATE, // var = `value` bytes of heap for the array `text`, or null
     IR_FREE,     // address; null is allowed
-    IR_PRINT,    // one record of `items` on standard output, with format `text`, or list-directed if that is NULL
-    IR_STOP,     // ends the program with IR_I32 code `value` or message `text` (or neither), as `is_error` says
+    // One record of `items` on standard output, or on standard error if `is_error`, with format `text`, or
+    // list-directed if that is NULL.
+    IR_PRINT,
+    IR_STOP, // ends the program with IR_I32 code `value` or message `text` (or neither), as `is_error` says
     // Each of a team's threads runs `body` once, and has its own copy of what that declares. No jump leaves it. There
     // are at most `value` threads (IR_I32, or NULL), and may be only one. `reductions` are as for a loop.
     IR_THREADS,

@@ -4,6 +4,7 @@
 #include "lower/designator.h"
 #include "lower/expression.h"
 #include "lower/indirect.h"
+#include "lower/part.h"
 #include "lower/pointer.h"
 
 void arguments_add_value(Lowering *self, Arguments *arguments, const Symbol *symbol, Crossing crossing, Value value)
@@ -43,6 +44,7 @@ void arguments_add_host_variable(Lowering *self, Arguments *arguments, Symbol *v
         arguments_add_value(self, arguments, variable, CROSSING_HOST, (Value){.computed = held});
         return;
     }
+    part_check_whole(self, variable);
     change_note(self, variable, CHANGE_VALUE);
     if (variable->is_pointer)
         change_note(self, variable, CHANGE_TARGET);

@@ -79,7 +79,7 @@ void capture_prepare(Lowering *self)
 bool capture_is_scalar(const Symbol *symbol)
 {
     return !symbol->rank && type_is_simple(symbol->type) && !symbol->is_pointer && !symbol->is_allocatable &&
-           !symbol->is_equivalenced && !symbol->cray_pointer;
+           !symbol->is_equivalenced && !symbol->cray_pointer && !symbol->whole;
 }
 
 bool capture_can_name(Lowering *self, Symbol *symbol, Name spelling)

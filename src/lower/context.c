@@ -44,6 +44,8 @@ bool lowering_run(FileState *file, void (*work)(Lowering *self, void *context), 
 void change_note(Lowering *self, const Symbol *symbol, Change change)
 {
     Changes *changes = self->changes;
+    while (change == CHANGE_VALUE && symbol->whole)
+        symbol = symbol->whole;
     if (map_get(&changes->seen[change], symbol))
         return;
     map_put(self->arena, &changes->seen[change], symbol, symbol);
@@ -52,6 +54,8 @@ void change_note(Lowering *self, const Symbol *symbol, Change change)
 
 bool change_is_expected(Lowering *self, const Symbol *symbol, Change change)
 {
+    while (change == CHANGE_VALUE && symbol->whole)
+        symbol = symbol->whole;
     if (map_get(&self->changes->seen[change], symbol))
         return true;
     map_put(self->arena, &self->changes->ruled_out[change], symbol, symbol);

@@ -22,6 +22,7 @@ typedef struct FileState {
     Map exposures;      // by unit (lower/liveness.h)
     Map has_accessor;   // by symbol
     Map listed;         // the types, and the linker names of procedures, that are among the unit's choices
+    Map parts;          // by the symbol of the whole (lower/part.h)
     uint64_t text_hash;
     LoweredFile *result;
 } FileState;

@@ -2,6 +2,7 @@
 
 #include "lower/array.h"
 #include "lower/expression.h"
+#include "lower/part.h"
 
 // A designator read so far. `part` is its last variable or component, in the first element of `parent` if an earlier
 // part was an array.
@@ -132,8 +133,16 @@ static void apply_ref(Lowering *self, Path *path, const Ref *ref)
 static Path follow(Lowering *self, const Designator *designator, size_t ref_count)
 {
     Path path = {.symbol = designator->symbol, .part = *variable_find(self, designator->symbol, designator->spelling)};
-    for (size_t i = 0; i < ref_count; i++)
-        apply_ref(self, &path, &designator->refs.items[i]);
+    const Symbol *whole = designator->symbol;
+    for (size_t i = 0; i < ref_count; i++) {
+        const Ref *ref = &designator->refs.items[i];
+        apply_ref(self, &path, ref);
+        whole = whole && ref->kind == REF_COMPONENT ? part_find(self, whole, ref->component) : NULL;
+        if (whole && variable_bound(self, whole))
+            path = (Path){whole, .part = *variable_bound(self, whole)};
+    }
+    if (whole)
+        part_check_whole(self, whole);
     return path;
 }
 
@@ -183,7 +192,10 @@ Variable lower_last_variable(Lowering *self, const Term *designator, bool is_ret
         designator_note_change(self, designator);
     if (is_retargeted && !ref_count)
         change_note(self, designator->designator.symbol, CHANGE_TARGET);
-    return follow(self, &designator->designator, ref_count).part;
+    const Path path = follow(self, &designator->designator, ref_count);
+    if (is_retargeted && path.symbol->whole)
+        change_note(self, path.symbol, CHANGE_TARGET);
+    return path.part;
 }
 
 IrExpr *lower_presence(Lowering *self, const Term *term)

@@ -278,6 +278,36 @@ const Stmt *nested_teams(const Stmt *construct)
     return teams;
 }
 
+typedef struct Mention {
+    Name name;
+    bool is_found;
+} Mention;
+
+static bool is_outside_loops(void *context, const Stmt *stmt)
+{
+    (void)context;
+    return stmt->kind != STMT_DO_CONCURRENT && !(stmt->kind == STMT_CONSTRUCT && stmt->directive->leaves & LOOP_LEAVES);
+}
+
+static bool find_mention(void *context, const Expr *expr)
+{
+    Mention *mention = context;
+    mention->is_found |= expr->kind == EXPR_NAME && expr->name == mention->name;
+    return !mention->is_found;
+}
+
+// The region's loops perform its reductions of memory, which is enough unless other code names the variable too.
+static void reduce_outside_loops(Lowering *self, const Stmt *construct, Sharing *sharing)
+{
+    VEC_EACH (listed, &sharing->variables) {
+        Mention mention = {.name = listed->spelling};
+        if (listed->operation)
+            ast_walk_stmts(&(Visitor){is_outside_loops, find_mention, &mention}, &construct->body);
+        if (mention.is_found)
+            sharing_reduce_by_gang(self, listed);
+    }
+}
+
 void lower_region_construct(Lowering *self, const Stmt *construct)
 {
     const Directive *directive = construct->directive;
@@ -288,10 +318,15 @@ void lower_region_construct(Lowering *self, const Stmt *construct)
     // Scalars that belong to the whole region are described by their captures.
     if (directive->model == MODEL_ACC || directive->leaves == OMP_TARGET)
         take_variables(self, &sharing, is_firstprivate_scalar);
+    Frame frame;
+    frame_open(self, &frame, NULL);
     if (!(directive->leaves & (LOOP_LEAVES | OMP_PARALLEL))) {
         const Sharing reduced = take_variables(self, &sharing, is_scalar_reduction);
         VEC_EACH (listed, &reduced.variables)
             capture_reduce(self, listed);
+        if (directive->leaves & (ACC_PARALLEL | OMP_TEAMS))
+            reduce_outside_loops(self, construct, &sharing);
     }
     lower_construct(self, construct, directive->leaves, sharing);
+    frame_close(self, &frame);
 }

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_PRINTED_ITEMS = 1024, STANDARD_OUTPUT = 6 };
+enum { MAX_PRINTED_ITEMS = 1024, STANDARD_ERROR = 0, STANDARD_OUTPUT = 6 };
 
 // The text of a scalar character constant, or NULL.
 static Name constant_text(const Term *term)
@@ -134,27 +134,32 @@ static Name format_of(Lowering *self, const Expr *format)
     return name_of(text);
 }
 
-static void check_controls(Lowering *self, const Stmt *stmt)
+// Returns the unit.
+static int64_t check_controls(Lowering *self, const Stmt *stmt)
 {
     if (strcmp(stmt->name, "print") && strcmp(stmt->name, "write"))
         refuse(self,
                "the '%s' statement is not supported in device code, whose only I/O is printing to standard output",
                stmt->name);
+    int64_t unit = STANDARD_OUTPUT;
     VEC_EACH (each, &stmt->controls) {
         const Expr *control = *each;
-        int64_t unit = STANDARD_OUTPUT;
         if (strcmp(control->keyword, "unit") && strcmp(control->keyword, "fmt"))
             refuse(self, "the specifier '%s=' is not supported in device code", control->keyword);
         if (!strcmp(control->keyword, "unit") && control->kind != EXPR_STAR &&
-            !(term_integer_value(resolve_expr(self->scope, control), &unit) && unit == STANDARD_OUTPUT))
-            refuse(self, "file and internal I/O is not supported in device code, which can write only to unit * or 6");
+            !(term_integer_value(resolve_expr(self->scope, control), &unit) &&
+              (unit == STANDARD_OUTPUT || unit == STANDARD_ERROR)))
+            refuse(self,
+                   "file and internal I/O is not supported in device code, which can write only to unit *, 6 or 0");
     }
+    return unit;
 }
 
 void lower_io(Lowering *self, const Stmt *stmt)
 {
-    check_controls(self, stmt);
-    IrStmt print = {.kind = IR_PRINT, .text = format_of(self, expr_find_keyword(&stmt->controls, "fmt"))};
+    const bool is_error = check_controls(self, stmt) == STANDARD_ERROR;
+    IrStmt print = {
+        .kind = IR_PRINT, .is_error = is_error, .text = format_of(self, expr_find_keyword(&stmt->controls, "fmt"))};
     add_items(self, &print, &stmt->items);
     ir_emit(&self->out, print);
 }

@@ -1,11 +1,13 @@
 #include "lower/sharing.h"
 
+#include "ir/reduction.h"
 #include "lower/allocation.h"
 
 #include "lower/combiner.h"
 #include "lower/derived.h"
 #include "lower/designator.h"
 #include "lower/expression.h"
+#include "lower/part.h"
 #include "lower/pointer.h"
 #include "lower/terms.h"
 
@@ -32,6 +34,39 @@ void sharing_add(Lowering *self, Sharing *sharing, Listed listed)
     }
 }
 
+// The reduction of a structure is that of each of its components.
+static void add_members(Lowering *self, Sharing *sharing, Listed listed)
+{
+    Symbol *whole = listed.symbol;
+    if (!listed.operation || whole->type.category != TYPE_DERIVED || whole->rank || whole->type.is_class) {
+        sharing_add(self, sharing, listed);
+        return;
+    }
+    listed.term = NULL;
+    VEC_EACH (component, &derived_complete(whole->type.derived)->components) {
+        if ((*component)->is_pointer || (*component)->is_allocatable)
+            refuse(self, "'%s' cannot be reduced, since '%s' is a pointer or allocatable", whole->name,
+                   (*component)->name);
+        listed.symbol = part_of(self, whole, *component);
+        add_members(self, sharing, listed);
+    }
+}
+
+// The variable or part that the designator names, apart from any subscripts at its end.
+static Symbol *listed_symbol(Lowering *self, const Term *term)
+{
+    const Designator *designator = &term->designator;
+    Symbol *symbol = designator->symbol;
+    for (size_t i = 0; i + (designator_last_subscripts(term) != NULL) < designator->refs.count; i++) {
+        const Ref *ref = &designator->refs.items[i];
+        if (ref->kind != REF_COMPONENT || symbol->rank || ref->component->kind != SYMBOL_VARIABLE)
+            refuse(self, "only a section of '%s', or a component with no array before it, can be private or reduced",
+                   designator->spelling);
+        symbol = part_of(self, symbol, ref->component);
+    }
+    return symbol;
+}
+
 static void add_item(Lowering *self, Sharing *sharing, Listed listed, const Expr *item)
 {
     listed.where = self->out.location = item->where;
@@ -53,16 +88,12 @@ static void add_item(Lowering *self, Sharing *sharing, Listed listed, const Expr
                                     !listed.operation && !listed.is_initialised && !listed.is_copied_out;
     if (listed.term->kind != TERM_DESIGNATOR && !is_fresh_procedure)
         refuse(self, "only variables can be private or reduced");
-    const Designator *designator = &listed.term->designator;
-    if (designator->refs.count > (designator_last_subscripts(listed.term) != NULL))
-        refuse(self, "a part of '%s' other than a section cannot be private or reduced in device code",
-               designator->spelling);
-    listed.symbol = designator->symbol;
-    listed.spelling = designator->spelling;
+    listed.symbol = listed_symbol(self, listed.term);
+    listed.spelling = listed.term->designator.spelling;
     listed.combiner = listed.operation ? combiner_find(self, listed.operation, listed.term->type) : NULL;
     if (listed.combiner)
         listed.operation = NULL;
-    sharing_add(self, sharing, listed);
+    add_members(self, sharing, listed);
 }
 
 static void add_items(Lowering *self, Sharing *sharing, Listed listed, const ExprVec *items)
@@ -200,6 +231,53 @@ static Value listed_elements(Lowering *self, const Listed *listed)
     return value_keep(self, part);
 }
 
+// The number of elements from the array's first to its last, gaps included.
+static IrExpr *span_of(Lowering *self, const Listed *listed, const Value *array)
+{
+    IrExpr *bytes = element_bytes(self, array), *span = i64(self, 1), *is_uneven = ir_bool(self->ir, false);
+    for (int d = 0; d < array->rank; d++) {
+        IrExpr *stride = array->shape->strides[d], *steps = offset_by(self, value_extents(self, array)[d], -1);
+        IrExpr *is_odd = binary(self, IR_OR, against_zero(self, IR_LESS, stride),
+                                against_zero(self, IR_NOT_EQUAL, binary(self, IR_REMAINDER, stride, bytes)));
+        is_uneven =
+            binary(self, IR_OR, is_uneven, binary(self, IR_AND, binary(self, IR_LESS, i64(self, 0), steps), is_odd));
+        span = add(self, span, multiply(self, steps, binary(self, IR_DIVIDE, stride, bytes)));
+    }
+    emit_check(self, is_uneven,
+               arena_format(self->arena, "the elements of '%s' in a reduction run backwards, or lie at odd distances",
+                            listed->spelling));
+    return choose(self, against_zero(self, IR_EQUAL, value_count(self, array)), i64(self, 0), span);
+}
+
+// Makes `value` a view of the accumulator. That has the same gaps, which keep the identity and so are never combined.
+static void accumulate_in_object(Lowering *self, const Listed *listed, IrReduction *reduction, Value *value)
+{
+    const bool is_contiguous = ir_is_value(value_contiguity(self, value, true), true);
+    reduction->var = ir_object(self->ir, listed->symbol->name);
+    reduction->target = value_address(self, value);
+    reduction->count = keep(self, is_contiguous ? value_count(self, value) : span_of(self, listed, value));
+    value->scalar = NULL;
+    value->base = ir_address(self->ir, reduction->var);
+    if (value->rank && is_contiguous) {
+        value_reshape(self, value, value->rank);
+        value_make_contiguous(self, value);
+    }
+}
+
+void sharing_reduce_by_gang(Lowering *self, Listed *listed)
+{
+    IrReduction reduction = sharing_reduction(self, listed);
+    change_note(self, listed->symbol, CHANGE_VALUE);
+    listed->original = *variable_find(self, listed->symbol, listed->spelling);
+    Value value = listed_elements(self, listed);
+    accumulate_in_object(self, listed, &reduction, &value);
+    reduce_start(&self->out, &(IrReductionVec){&reduction, 1, 1});
+    variable_bind(self, listed->symbol, (Variable){.value = value});
+    IrBlock *outside = emit_into(self, &self->frame->cleanup);
+    reduce_array_into_target(&self->out, &reduction);
+    emit_into(self, outside);
+}
+
 static IrReduction begin_reduction(Lowering *self, Listed *listed)
 {
     IrReduction reduction = sharing_reduction(self, listed);
@@ -210,15 +288,7 @@ static IrReduction begin_reduction(Lowering *self, Listed *listed)
         return reduction;
     }
     if (value.rank) {
-        emit_check(
-            self, negation(self, value_contiguity(self, &value, true)),
-            arena_format(self->arena, "the elements of '%s' in a reduction are not contiguous", listed->spelling));
-        reduction.var = ir_object(self->ir, listed->symbol->name);
-        reduction.target = value.base;
-        reduction.count = keep(self, value_count(self, &value));
-        value.base = ir_address(self->ir, reduction.var);
-        value_reshape(self, &value, value.rank);
-        value_make_contiguous(self, &value);
+        accumulate_in_object(self, listed, &reduction, &value);
     } else {
         value = value_declare(self, listed->symbol->name, &value);
         value_copy(self, &value, &listed->original.value);

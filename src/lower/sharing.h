@@ -34,6 +34,9 @@ void sharing_add_localities(Lowering *self, Sharing *sharing, const LoopHeader *
 // The operation of a reduction, without its variable.
 IrReduction sharing_reduction(Lowering *self, const Listed *listed);
 
+// Gives each gang its own copy in the innermost frame, which joins the original when that ends.
+void sharing_reduce_by_gang(Lowering *self, Listed *listed);
+
 // In order: before the loop, in a frame that ends after it. Returns the loop's reductions, of which code that is not
 // `spread` needs none.
 IrReductionVec sharing_begin(Lowering *self, Sharing *sharing, bool is_spread);

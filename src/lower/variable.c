@@ -6,6 +6,7 @@
 #include "lower/capture.h"
 #include "lower/convention.h"
 #include "lower/derived.h"
+#include "lower/designator.h"
 #include "lower/expression.h"
 #include "lower/indirect.h"
 #include "lower/pointer.h"
@@ -227,8 +228,18 @@ static bool has_hosts_pointer(Lowering *self, const Symbol *pointee)
            !change_is_expected(self, pointee->cray_pointer, CHANGE_VALUE);
 }
 
+Variable *variable_bound(const Lowering *self, const Symbol *symbol)
+{
+    return map_get(&frame_of(self, symbol)->variables, symbol);
+}
+
 Variable *variable_find(Lowering *self, Symbol *symbol, Name spelling)
 {
+    if (symbol->whole && !variable_bound(self, symbol)) {
+        const Value whole = variable_value(self, symbol->whole, variable_find(self, symbol->whole, spelling));
+        const Variable part = component_of(self, &whole, symbol);
+        return arena_copy(self->arena, &part, sizeof part);
+    }
     Frame *frame = frame_of(self, symbol);
     Variable *variable = map_get(&frame->variables, symbol);
     if (!variable) {

@@ -41,8 +41,10 @@ void variable_release_at_end(Lowering *self, const Symbol *symbol, const Variabl
 
 // `spelling` is the name by which it was reached, or NULL for its own.
 Variable *variable_find(Lowering *self, Symbol *symbol, Name spelling);
-// The same for the variable of a `do`, which is private to the parallel loop or region around it unless that has
-// used or listed it already.
+// NULL unless an open frame has it already.
+Variable *variable_bound(const Lowering *self, const Symbol *symbol);
+// The same as variable_find for the variable of a `do`, which is private to the parallel loop or region around it
+// unless that has used or listed it already.
 Variable *variable_find_index(Lowering *self, Symbol *symbol, Name spelling);
 // The variable itself, or the target that it has now.
 Value variable_value(Lowering *self, const Symbol *symbol, const Variable *variable);

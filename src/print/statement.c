@@ -127,6 +127,8 @@ static void print_output(Printer *printer, const IrStmt *output)
     printer_line(printer, "wf_record record = wf_print_begin(%s, %zu, %s, %s, %zu);",
                  printer_name(printer, printer->schedule->log), output->items.count, printer_expr(printer, text_bytes),
                  printer_string(printer, output->text), output->text ? strlen(output->text) : 0);
+    if (output->is_error)
+        printer_line(printer, "wf_print_to_error(&record);");
     VEC_EACH (item, &output->items) {
         const char *value = printer_expr(printer, item->value);
         if (item->length)

@@ -96,6 +96,7 @@ struct Symbol {
     int64_t offset, bytes;
     bool is_parent_component;
     Symbol *length_component; // holds a deferred length
+    Symbol *whole;            // only in the copy that stands for this component of one variable (lower/part.h)
 
     SymbolSource *source; // private to resolve
 };

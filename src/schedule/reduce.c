@@ -5,54 +5,6 @@
 
 enum { COMBINE_THREADS = 512 };
 
-static IrExpr *element_of(IrContext *ir, IrExpr *array, IrExpr *index, IrType type)
-{
-    return ir_index(ir, array, index, ir_i64(ir, ir_type_bytes(type)));
-}
-
-static IrStmt *loop_over_elements(const IrBuilder *builder, IrExpr *count)
-{
-    IrContext *ir = builder->ir;
-    return ir_loop(builder, IR_SEQUENTIAL, ir_i64(ir, 0),
-                   ir_binary(ir, IR_SUBTRACT, ir_convert(ir, IR_I64, count), ir_i64(ir, 1)));
-}
-
-void reduce_start(const IrBuilder *builder, const IrReductionVec *reductions)
-{
-    IrContext *ir = builder->ir;
-    VEC_EACH (reduction, reductions) {
-        IrExpr *identity = reduction_identity(ir, reduction);
-        if (!reduction->target) {
-            ir_assign(builder, reduction->var, identity);
-            continue;
-        }
-        IrExpr *count = ir_binary(ir, IR_MAX, ir_convert(ir, IR_I64, reduction->count), ir_i64(ir, 0));
-        ir_declare(builder, reduction->var,
-                   ir_binary(ir, IR_MULTIPLY, count, ir_i64(ir, ir_type_bytes(reduction->type))));
-        IrStmt *loop = loop_over_elements(builder, count);
-        const IrBuilder inside = ir_into(builder, &loop->body);
-        ir_store(&inside, element_of(ir, ir_address(ir, reduction->var), ir_read(ir, loop->var), reduction->type),
-                 identity);
-    }
-}
-
-void reduce_array_into_target(const IrBuilder *builder, const IrReduction *reduction)
-{
-    IrContext *ir = builder->ir;
-    const IrType type = reduction->type;
-    IrStmt *loop = loop_over_elements(builder, reduction->count);
-    IrExpr *index = ir_read(ir, loop->var);
-    const IrBuilder inside = ir_into(builder, &loop->body);
-    IrExpr *own = ir_let(&inside, ir_load(ir, type, element_of(ir, ir_address(ir, reduction->var), index, type)));
-    IrExpr *is_identity = ir_binary(ir, IR_EQUAL, own, reduction_identity(ir, reduction));
-    const IrBuilder if_needed = ir_into(builder, &ir_if(&inside, ir_unary(ir, IR_NOT, is_identity))->body);
-    IrVar *old = ir_declare(&if_needed, ir_scalar(ir, type, NULL), NULL)->var;
-    ir_emit(&if_needed, (IrStmt){.kind = IR_ATOMIC,
-                                 .var = old,
-                                 .address = element_of(ir, reduction->target, index, type),
-                                 .value = reduction_combine(ir, reduction, ir_read(ir, old), own)});
-}
-
 static void accumulate(const IrBuilder *builder, const IrReduction *reduction, IrExpr *value)
 {
     IrContext *ir = builder->ir;
@@ -80,11 +32,11 @@ void reduce_across_block(const Schedule *schedule, Kernel *kernel, const IrBuild
     IrExpr *by_warp = kernel_declare_shared(kernel, builder, warps * ir_type_bytes(type));
     IrExpr *rank = ir_let(builder, hardware_thread_rank(schedule));
     const IrBuilder first_lane = if_zero(builder, ir_binary(ir, IR_REMAINDER, rank, warp_threads));
-    ir_store(&first_lane, element_of(ir, by_warp, ir_binary(ir, IR_DIVIDE, rank, warp_threads), type), own);
+    ir_store(&first_lane, reduce_element(ir, by_warp, ir_binary(ir, IR_DIVIDE, rank, warp_threads), type), own);
     kernel_emit_barrier(builder);
     ir_assign(builder, reduction->var, ir_load(ir, type, by_warp));
     for (int warp = 1; warp < warps; warp++)
-        accumulate(builder, reduction, ir_load(ir, type, element_of(ir, by_warp, ir_i64(ir, warp), type)));
+        accumulate(builder, reduction, ir_load(ir, type, reduce_element(ir, by_warp, ir_i64(ir, warp), type)));
 }
 
 IrExpr *reduce_cell_of(Schedule *schedule, IrVar *var)
@@ -110,7 +62,8 @@ static void combine_partials(Schedule *schedule, Launch *launch, const IrReducti
     IrStmt *loop = nest_emit_strided_loop(&builder, hardware_thread_rank(schedule), ir_read(ir, launch->blocks),
                                           ir_i64(ir, kernel->threads));
     const IrBuilder inside = ir_into(&builder, &loop->body);
-    accumulate(&inside, &total, ir_load(ir, total.type, element_of(ir, partials, ir_read(ir, loop->var), total.type)));
+    accumulate(&inside, &total,
+               ir_load(ir, total.type, reduce_element(ir, partials, ir_read(ir, loop->var), total.type)));
     reduce_across_block(schedule, kernel, &builder, &total);
     const IrBuilder first_thread = if_zero(&builder, hardware_thread_rank(schedule));
     ir_store(&first_thread, reduce_cell_of(schedule, original->var),
@@ -130,7 +83,7 @@ void reduce_finish(Schedule *schedule, Launch *launch, const IrBuilder *builder,
             reduce_across_block(schedule, launch->kernel, builder, reduction);
         IrExpr *partials = launch_add_scratch(schedule, launch, ir_i64(ir, ir_type_bytes(reduction->type)), "partials");
         const IrBuilder first_thread = if_zero(builder, hardware_thread_rank(schedule));
-        ir_store(&first_thread, element_of(ir, partials, hardware_block_rank(schedule), reduction->type),
+        ir_store(&first_thread, reduce_element(ir, partials, hardware_block_rank(schedule), reduction->type),
                  ir_read(ir, reduction->var));
         combine_partials(schedule, launch, reduction, partials);
     }

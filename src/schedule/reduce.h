@@ -1,17 +1,14 @@
 // schedule/reduce.h: reductions across threads: by warp, then block, then grid, always in the same order.
 #pragma once
+#include "ir/reduction.h"
 #include "schedule/nest.h"
 
 // The most blocks that a kernel with reductions has. It is the same on every GPU, and so are the results.
 enum { REDUCE_MAX_BLOCKS = 4096, REDUCE_ARRAY_MAX_BLOCKS = 256 };
 
-// Gives each thread's accumulators their identity, declaring those of arrays.
-void reduce_start(const IrBuilder *builder, const IrReductionVec *reductions);
 // Leaves in every thread's scalar the combination of all in its block. A barrier must come before it runs again.
 void reduce_across_block(const Schedule *schedule, Kernel *kernel, const IrBuilder *builder,
                          const IrReduction *reduction);
-// Adds a thread's accumulator of an array into the target, atomically.
-void reduce_array_into_target(const IrBuilder *builder, const IrReduction *reduction);
 // Ends a kernel: stores each block's results, and adds the kernel that joins them to the launcher's variables.
 // With `threads_differ` false, every thread of a block holds the block's result already.
 void reduce_finish(Schedule *schedule, Launch *launch, const IrBuilder *builder, const IrReductionVec *reductions,
