@@ -210,7 +210,7 @@ WF_LIBRARY_2(remainder)
     }                                                                                        \
     WF_FUNCTION wf_##T wf_jn_##T(wf_##T x, wf_i32 order)                                     \
     {                                                                                        \
-        return jn##F(order, x);                                                              \
+        return x == 0 ? order == 0 : jn##F(order, x); /* CUDA's gives NaN at 0 */            \
     }                                                                                        \
     WF_FUNCTION wf_##T wf_yn_##T(wf_##T x, wf_i32 order)                                     \
     {                                                                                        \

@@ -61,6 +61,11 @@ bool ir_has_statement(const IrBlock *block, bool (*matches)(const IrStmt *))
     return false;
 }
 
+bool ir_is_loop(const IrStmt *statement)
+{
+    return statement->kind == IR_LOOP || statement->kind == IR_REPEAT;
+}
+
 static void list_nodes(Arena *arena, IrExpr *expr, Map *seen, IrExprVec *list)
 {
     if (map_get(seen, expr))

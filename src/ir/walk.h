@@ -16,6 +16,7 @@ void ir_append_block(const IrBuilder *builder, const IrBlock *block);
 // Every statement at any depth, parents first.
 IrBlock ir_statements(IrContext *ir, const IrBlock *block);
 bool ir_has_statement(const IrBlock *block, bool (*matches)(const IrStmt *));
+bool ir_is_loop(const IrStmt *statement); // IR_LOOP or IR_REPEAT
 // Every distinct expression node, operands first.
 IrExprVec ir_nodes(IrContext *ir, const IrBlock *block);
 bool ir_has_op(const IrExpr *expr, IrOp op);

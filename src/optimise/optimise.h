@@ -13,6 +13,8 @@ void optimise(IrContext *ir, IrBlock *block, const IrVarSet *kept);
 bool optimise_propagate(IrContext *ir, IrBlock *block);
 // Drops what is never read or never reached, and blocks that nothing leaves.
 bool optimise_remove_dead_code(IrContext *ir, IrBlock *block, const IrVarSet *kept);
+// Gives each new value of a local scalar a variable of its own, so that one that is not needed can be dropped.
+bool optimise_split_scalars(IrContext *ir, IrBlock *block, const IrVarSet *kept);
 // Writes out innermost loops of a few iterations, such as those over a 3-vector.
 bool optimise_unroll(IrContext *ir, IrBlock *block);
 // Turns an object, or the accumulator of an array reduction, into scalars if every access is at a constant offset.

@@ -2,11 +2,6 @@
 
 enum { MAX_TRIP_COUNT = 4, MAX_UNROLLED_STATEMENTS = 200 };
 
-static bool is_loop(const IrStmt *statement)
-{
-    return statement->kind == IR_LOOP || statement->kind == IR_REPEAT;
-}
-
 static bool should_unroll(IrContext *ir, const IrStmt *loop)
 {
     int64_t lower, upper;
@@ -16,7 +11,7 @@ static bool should_unroll(IrContext *ir, const IrStmt *loop)
     if (upper <= lower)
         return true;
     const uint64_t trips = (uint64_t)upper - (uint64_t)lower + 1;
-    return trips && trips <= MAX_TRIP_COUNT && !ir_has_statement(&loop->body, is_loop) &&
+    return trips && trips <= MAX_TRIP_COUNT && !ir_has_statement(&loop->body, ir_is_loop) &&
            trips * ir_statements(ir, &loop->body).count <= MAX_UNROLLED_STATEMENTS;
 }
 

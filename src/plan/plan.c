@@ -40,6 +40,7 @@ static void finish_kernel(const Planner *planner, Schedule *schedule, Launch *la
         return;
     storage_place_objects(schedule, launch, kernel);
     storage_choose_arguments(schedule, launch, kernel);
+    storage_share_loads(schedule, kernel);
     inspect(planner, kernel->name, &kernel->body);
 }
 

@@ -7,7 +7,7 @@ enum { LIGHT_ITERATIONS_PER_TASK = 2048 };
 
 static bool is_costly(const IrStmt *statement)
 {
-    return statement->kind == IR_LOOP || statement->kind == IR_REPEAT || statement->kind == IR_CALL;
+    return ir_is_loop(statement) || statement->kind == IR_CALL;
 }
 
 // Emits the task's run of iterations as rows, so that the innermost loop stays a plain one that can be vectorised.

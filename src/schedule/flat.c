@@ -10,7 +10,7 @@ enum {
     GRID_MAX_X = INT32_MAX - 1024,
     GRID_MAX_Y_OR_Z = 65535,
     // Rows share work until a thread's code has about this many nodes, past which it runs short of registers.
-    ROWS_MAX_NODES = 1000,
+    ROWS_MAX_NODES = 1400,
     ROWS_MAX = 4,
 };
 
@@ -23,8 +23,7 @@ static bool needs_scratch(const IrStmt *statement)
 
 static bool is_heavy(const IrStmt *statement)
 {
-    return statement->kind == IR_LOOP || statement->kind == IR_REPEAT ||
-           (statement->kind == IR_DECLARE && statement->var->kind == IR_OBJECT) ||
+    return ir_is_loop(statement) || (statement->kind == IR_DECLARE && statement->var->kind == IR_OBJECT) ||
            (statement_has_effect(statement) && statement->kind != IR_STORE);
 }
 

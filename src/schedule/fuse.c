@@ -71,8 +71,7 @@ bool fusion_elements_are_disjoint(const Fusion *fusion, const Element *a, const 
 
 static bool is_loop_or_effect(const IrStmt *statement)
 {
-    return statement->kind == IR_LOOP || statement->kind == IR_REPEAT || statement->kind == IR_LABEL ||
-           statement_has_effect(statement);
+    return ir_is_loop(statement) || statement->kind == IR_LABEL || statement_has_effect(statement);
 }
 
 static void add_guarded(IrContext *ir, IrBlock *block, const IrBlock *statements, IrExpr *guard, Location location)

@@ -130,7 +130,7 @@ static bool is_asked_to_spread(const IrStmt *statement)
 // A launch for each turn of a sequential loop pays only for a nest that the user marked, or one of several loops.
 static bool host_should_steer(const Splitter *splitter, IrStmt *statement)
 {
-    const bool repeats = statement->kind == IR_LOOP || statement->kind == IR_REPEAT;
+    const bool repeats = ir_is_loop(statement);
     const IrBlock whole = IR_BLOCK_OF(statement);
     return statement->kind == IR_LABEL || ir_jumps_out(splitter->ir, &whole) ||
            (ir_has_statement(&whole, repeats ? is_asked_to_spread : loop_may_spread) && !statement->reductions.count &&

@@ -10,3 +10,7 @@ void storage_place_objects(Schedule *schedule, Launch *launch, Kernel *kernel);
 // Rewrites each address as a pointer that all threads share, plus an offset that accesses with the same strides share,
 // plus a constant. Then makes an argument of every value that the launcher can work out.
 void storage_choose_arguments(Schedule *schedule, const Launch *launch, Kernel *kernel);
+
+// Loads each read-only element once, into a register, where NVRTC would load it at every mention. In code with no
+// loops, the loads that are certain to be made all come first.
+void storage_share_loads(Schedule *schedule, Kernel *kernel);
