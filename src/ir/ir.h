@@ -193,9 +193,10 @@ typedef struct IrReduction {
 
 typedef VEC(IrReduction) IrReductionVec;
 
-// A number, a logical (IR_BOOL), or the `length` (IR_I64) characters at the address `value`.
+// A number, a logical (IR_BOOL), or the `length` (IR_I64) characters or elements at the address `value`.
 typedef struct IrPrintItem {
     IrExpr *value, *length;
+    IrType element; // IR_VOID for characters. An IR_BOOL takes four bytes.
 } IrPrintItem;
 
 typedef struct IrStmt IrStmt;

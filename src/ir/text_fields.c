@@ -86,6 +86,7 @@ static const Field reduction_fields[] = {
 static const Field print_item_fields[] = {
     ROW(IrPrintItem, value, FIELD_EXPR),
     ROW(IrPrintItem, length, FIELD_EXPR),
+    CHOICE(IrPrintItem, element, ir_type_words),
     {0},
 };
 

@@ -221,6 +221,7 @@ static void verify_print(Verifier *verifier, const IrStmt *print)
         expect_expr(verifier, item->value, item->length ? IR_PTR : IR_VOID, "item");
         if (item->length)
             expect_expr(verifier, item->length, IR_I64, "length");
+        require(verifier, item->element != IR_PTR && (item->length || !item->element), "a wrong element type");
     }
 }
 

@@ -6,6 +6,7 @@
 #include "lower/designator.h"
 #include "lower/expression.h"
 #include "lower/overlap.h"
+#include "lower/part.h"
 #include "lower/terms.h"
 
 // Opens loops over the elements that `mask` selects, or all if it is NULL.
@@ -72,7 +73,8 @@ static bool may_reallocate(Lowering *self, const Term *target, const Term *value
         root = root->selector->designator.symbol;
     const Variable *variable =
         variable_find(self, root, root == target->designator.symbol ? target->designator.spelling : NULL);
-    return variable->is_private || !(variable->is_captured || root->module);
+    return variable->is_private || part_is_private(self, &target->designator) ||
+           !(variable->is_captured || root->module);
 }
 
 static void assign_allocatable(Lowering *self, const Term *target, const Term *value)

@@ -11,6 +11,8 @@ void dispatch_list_types(FileState *file, const Unit *unit);
 
 // Emits `statement` with the callee that the object's type binds.
 void dispatch_call(Lowering *self, const Call *call, Value object, IrStmt statement);
+// Frees the object's allocatable components, and gives it the default initialisation of its dynamic type.
+void dispatch_reset(Lowering *self, const Value *object);
 // The object's type tag, which is never 0 if the program gets past this point.
 IrExpr *dispatch_tag(Lowering *self, const Value *object);
 // Whether the tag is that of `derived` or, if `or_extension`, of a type that extends it.

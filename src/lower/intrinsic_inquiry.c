@@ -1,5 +1,6 @@
 // The intrinsics that ask about an object rather than its value.
 #include "lower/designator.h"
+#include "lower/dispatch.h"
 #include "lower/expression.h"
 #include "lower/intrinsic.h"
 #include "lower/pointer.h"
@@ -111,6 +112,15 @@ static IrExpr *ask_about_storage(Lowering *self, const Term *term)
     }
 }
 
+static IrExpr *lower_same_type(Lowering *self, const Term *term)
+{
+    const Value left = lower_value(self, argument_of(term, 0)), right = lower_value(self, argument_of(term, 1));
+    if (left.type.category != TYPE_DERIVED || right.type.category != TYPE_DERIVED)
+        return NULL;
+    IrExpr *tag = dispatch_tag(self, &left);
+    return binary(self, IR_EQUAL, tag, dispatch_tag(self, &right));
+}
+
 IrExpr *lower_inquiry(Lowering *self, const Term *term)
 {
     switch (term->intrinsic) {
@@ -122,6 +132,8 @@ IrExpr *lower_inquiry(Lowering *self, const Term *term)
     }
     case INTRINSIC_ASSOCIATED:
         return lower_associated(self, argument_of(term, 0), argument_of(term, 1));
+    case INTRINSIC_SAME_TYPE_AS:
+        return lower_same_type(self, term);
     case INTRINSIC_PRESENT:
         return lower_present(self, argument_of(term, 0));
     case INTRINSIC_C_ASSOCIATED:

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_PRINTED_ITEMS = 1024, STANDARD_ERROR = 0, STANDARD_OUTPUT = 6 };
+enum { MAX_PRINTED_ITEMS = 1024, MAX_UNROLLED_ITEMS = 64, STANDARD_ERROR = 0, STANDARD_OUTPUT = 6 };
 
 // The text of a scalar character constant, or NULL.
 static Name constant_text(const Term *term)
@@ -35,7 +35,7 @@ static void add_scalar(Lowering *self, IrStmt *print, const Value *value)
         VEC_PUSH(self->arena, &print->items, (IrPrintItem){.value = keep(self, value_read(self, value))});
     } else if (value->type.category == TYPE_CHARACTER) {
         IrExpr *address = keep(self, value->base);
-        VEC_PUSH(self->arena, &print->items, (IrPrintItem){address, keep(self, element_bytes(self, value))});
+        VEC_PUSH(self->arena, &print->items, (IrPrintItem){address, .length = keep(self, element_bytes(self, value))});
     } else if (value->type.category == TYPE_DERIVED && !value->type.is_class) {
         VEC_EACH (component, &derived_complete(value->type.derived)->components) {
             const Variable part = component_of(self, value, *component);
@@ -48,8 +48,26 @@ static void add_scalar(Lowering *self, IrStmt *print, const Value *value)
     }
 }
 
+// One item, for a contiguous copy of an array of numbers or logicals.
+static void add_array(Lowering *self, IrStmt *print, const Value *array)
+{
+    const bool is_logical = array->type.category == TYPE_LOGICAL;
+    const Value copy = value_temporary(self, is_logical ? type_of(TYPE_LOGICAL, 4) : array->type, NULL, array->rank,
+                                       value_extents(self, array));
+    value_copy_all(self, &copy, array);
+    VEC_PUSH(self->arena, &print->items,
+             (IrPrintItem){copy.base, keep(self, value_count(self, &copy)),
+                           is_logical ? IR_BOOL : stored_type(self, array->type)});
+}
+
 static void add_value(Lowering *self, IrStmt *print, const Value *value)
 {
+    int64_t known = 0;
+    if (type_is_simple(value->type) &&
+        (!ir_is_integer(value_count(self, value), &known) || known > MAX_UNROLLED_ITEMS)) {
+        add_array(self, print, value);
+        return;
+    }
     const int64_t count = item_count(self, value_count(self, value));
     for (int64_t position = 0; position < count; position++) {
         IrExpr *indices[MAX_RANK];
@@ -72,7 +90,15 @@ static void add_implied_do(Lowering *self, IrStmt *print, const Expr *loop)
     IrExpr *first = lower_index(self, resolve_expr(self->scope, loop->left));
     IrExpr *last = lower_index(self, resolve_expr(self->scope, loop->right));
     IrExpr *step = loop->step ? lower_index(self, resolve_expr(self->scope, loop->step)) : i64(self, 1);
-    const int64_t trips = item_count(self, count_steps(self, first, last, step));
+    IrExpr *count = count_steps(self, first, last, step);
+    if (!ir_is_integer(count, NULL) && loop->items.count == 1) {
+        Expr *array = arena_copy(self->arena, &(Expr){EXPR_ARRAY, .where = loop->where}, sizeof *array);
+        VEC_PUSH(self->arena, &array->items, arena_copy(self->arena, loop, sizeof *loop));
+        const Value values = lower_value(self, resolve_expr(self->scope, array));
+        add_value(self, print, &values);
+        return;
+    }
+    const int64_t trips = item_count(self, count);
     for (int64_t trip = 0; trip < trips; trip++) {
         IrExpr *value = add(self, first, multiply(self, i64(self, trip), step));
         Frame frame;

@@ -23,6 +23,17 @@ Symbol *part_of(Lowering *self, Symbol *whole, const Symbol *component)
     return part;
 }
 
+bool part_is_private(const Lowering *self, const Designator *designator)
+{
+    const Symbol *part = designator->symbol;
+    VEC_EACH (ref, &designator->refs) {
+        part = ref->kind == REF_COMPONENT ? part_find(self, part, ref->component) : NULL;
+        if (!part || variable_bound(self, part))
+            return part && variable_bound(self, part)->is_private;
+    }
+    return false;
+}
+
 void part_check_whole(Lowering *self, const Symbol *whole)
 {
     const SymbolVec *parts = map_get(&self->file->parts, whole);

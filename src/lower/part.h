@@ -9,5 +9,7 @@
 Symbol *part_of(Lowering *self, Symbol *whole, const Symbol *component);
 // The same, but NULL unless a clause has named it, or a part of it.
 Symbol *part_find(const Lowering *self, const Symbol *whole, const Symbol *component);
+// Whether the designator leads through a part that is private here.
+bool part_is_private(const Lowering *self, const Designator *designator);
 // Refuses if a part of `whole` has a copy here.
 void part_check_whole(Lowering *self, const Symbol *whole);

@@ -4,6 +4,7 @@
 #include "lower/association.h"
 #include "lower/convention.h"
 #include "lower/derived.h"
+#include "lower/dispatch.h"
 #include "lower/jump.h"
 #include "lower/statement.h"
 #include "lower/variant.h"
@@ -36,6 +37,8 @@ static void reset(Lowering *self, Symbol *symbol)
     IrBlock *outside = variable->exists ? emit_if(self, variable->exists) : self->out.block;
     if (variable->descriptor) {
         allocation_clear(self, symbol, variable->descriptor);
+    } else if (symbol->type.is_class) {
+        dispatch_reset(self, &variable->value);
     } else {
         if (symbol->is_dummy)
             derived_release(self, &variable->value);

@@ -116,22 +116,35 @@ static void print_call(Printer *printer, const IrStmt *call)
                  printer_procedure(printer, call->callee), arguments);
 }
 
+static void print_array_item(Printer *printer, const IrPrintItem *item)
+{
+    const char *stored = ir_type_name(item->element == IR_BOOL ? IR_I32 : item->element);
+    printer_line(printer, "for (wf_i64 element = 0; element < %s; element++)", printer_expr(printer, item->length));
+    printer_line(printer, "    wf_print_%s(&record, ((wf_%s *)(%s))[element]);", ir_type_name(item->element), stored,
+                 printer_expr(printer, item->value));
+}
+
 static void print_output(Printer *printer, const IrStmt *output)
 {
     IrContext *ir = printer->schedule->ir;
-    IrExpr *text_bytes = ir_i64(ir, 0);
+    IrExpr *text_bytes = ir_i64(ir, 0), *count = ir_i64(ir, (int64_t)output->items.count);
     VEC_EACH (item, &output->items)
-        if (item->length)
+        if (item->element)
+            count = ir_binary(ir, IR_ADD, count, item->length);
+        else if (item->length)
             text_bytes = ir_binary(ir, IR_ADD, text_bytes, item->length);
     printer_line(printer, "{");
-    printer_line(printer, "wf_record record = wf_print_begin(%s, %zu, %s, %s, %zu);",
-                 printer_name(printer, printer->schedule->log), output->items.count, printer_expr(printer, text_bytes),
-                 printer_string(printer, output->text), output->text ? strlen(output->text) : 0);
+    printer_line(printer, "wf_record record = wf_print_begin(%s, %s, %s, %s, %zu);",
+                 printer_name(printer, printer->schedule->log), printer_expr(printer, count),
+                 printer_expr(printer, text_bytes), printer_string(printer, output->text),
+                 output->text ? strlen(output->text) : 0);
     if (output->is_error)
         printer_line(printer, "wf_print_to_error(&record);");
     VEC_EACH (item, &output->items) {
         const char *value = printer_expr(printer, item->value);
-        if (item->length)
+        if (item->element)
+            print_array_item(printer, item);
+        else if (item->length)
             printer_line(printer, "wf_print_text(&record, %s, %s);", value, printer_expr(printer, item->length));
         else
             printer_line(printer, "wf_print_%s(&record, %s);", ir_type_name(item->value->type), value);

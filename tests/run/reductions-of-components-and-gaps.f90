@@ -28,6 +28,7 @@ program main
   !$acc parallel loop private(s%work, s%grown) reduction(max:s%seen%total)
   do i = 1, 300
     s%work = i * s%scale
+    if (.not. allocated(s%grown)) allocate (s%grown(1))
     s%grown = s%work(1:mod(i, 2) + 1)
     a(i) = sum(s%grown)
     s%seen%total = max(s%seen%total, a(i))

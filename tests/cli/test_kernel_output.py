@@ -1,0 +1,49 @@
+"""What kernels print, and what happens when one makes a call that has no device code."""
+
+from support import CompilerTest
+
+
+class KernelOutputTest(CompilerTest):
+    def test_arrays_of_run_time_size_and_the_error_unit(self):
+        self.write("p.f90", """
+            use iso_fortran_env, only: error_unit
+            integer(2) :: a(9)
+            logical(1) :: odd(9)
+            a = [(int(i, 2), i=1, 9)]
+            odd = mod(a, 2_2) == 1
+            n = 3
+            !$acc serial
+            print *, a(1:2 * n:2), odd(:n), (10 * i, i=1, n), a(1:n - 3)
+            write (error_unit, '(a, i2)') 'trouble', n
+            !$acc end serial
+            end
+            """)
+        self.warpfort("-acc -gpu=emulate p.f90 -o p")
+        done = self.execute("./p")
+        self.assertEqual(done.stdout.split(), ["1", "3", "5", "T", "F", "T", "10", "20", "30"])
+        self.assertEqual(done.stderr, "trouble 3\n")
+
+    def test_choosing_a_procedure_that_cannot_run_stops_with_the_reason(self):
+        self.write("p.f90", """
+            subroutine fine(i)
+              i = 1
+            end
+            subroutine ask(i)
+              read (*, *) i
+            end
+            subroutine run(s)
+              external s
+              !$acc serial copyout(i)
+              call s(i)
+              !$acc end serial
+              print *, i
+            end
+            external fine, ask
+            call run(fine)
+            call run(ask)
+            end
+            """)
+        self.warpfort("-acc -gpu=emulate p.f90 -o p")
+        done = self.execute("./p", status=1)
+        self.assertEqual(done.stdout.split(), ["1"])
+        self.assertIn("'ask' cannot run in a kernel: p.f90:5: the 'read' statement", done.stderr)
