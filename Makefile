@@ -6,7 +6,10 @@
 # make lint     runs the formatter's check and the linters
 BUILD ?= build
 OPTIMISE ?= -O2 -g
-GFORTRAN ?= gfortran
+# Not exported: set-up may install a newer one, which the make that then builds looks for again.
+ifndef GFORTRAN
+GFORTRAN := $(shell scripts/find-gfortran.sh)
+endif
 PYTHON ?= python3
 WERROR ?=
 ARCHITECTURE ?= 90
@@ -36,7 +39,7 @@ TEST_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c tests/r
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-export CC GFORTRAN PYTHON
+export CC PYTHON
 MAKE_ON_ALL_CORES = --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 DEMO = $(WARPFORT) -O2 -mp=gpu -stdpar=gpu -gpu=mem:separate -Minfo -module $(BUILD)/demo
 PACK = $(PYTHON) tests/suite.py pack --fc $(WARPFORT) --only '$(ONLY)' --into $(BUILD)/pack bench/workloads
@@ -54,7 +57,7 @@ demo: all
 test:
 	@scripts/setup.sh $(BUILD) test
 	@$(MAKE) $(MAKE_ON_ALL_CORES) compiler runtime test-programs
-	@$(PYTHON) tests/runner.py --build $(BUILD) '$(ONLY)'
+	@GFORTRAN=$${GFORTRAN:-$$(scripts/find-gfortran.sh)} $(PYTHON) tests/runner.py --build $(BUILD) '$(ONLY)'
 
 bench: all
 	@nvidia-smi -L 2>/dev/null | grep GPU || { echo "make bench needs an NVIDIA GPU, and this machine has none." \

@@ -7,7 +7,7 @@ set -euo pipefail
 build=$1
 shift
 cc=${CC:-cc}
-gfortran=${GFORTRAN:-gfortran}
+gfortran=${GFORTRAN:-$("$(dirname "$0")/find-gfortran.sh")}
 python=${PYTHON:-python3}
 # Version 12 makes code that older drivers load too.
 nvrtc_version=12.9
@@ -55,7 +55,8 @@ install_packages() {
 check_gfortran() {
     local version
     version=$("$gfortran" -dumpversion)
-    if [ "${version%%.*}" -lt 12 ]; then
+    # Ubuntu 22.04's default is 11.
+    if [ "${version%%.*}" -lt 12 ] && { [ -n "${GFORTRAN:-}" ] || ! apt_install gfortran-12; }; then
         say "gfortran $version is too old: install version 12 or newer, and name it, as in: make GFORTRAN=gfortran-12"
         exit 1
     fi
