@@ -11,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 WARPFORT = os.environ.get("WARPFORT", str(ROOT / "build" / "bin" / "warpfort"))
+GFORTRAN = os.environ.get("GFORTRAN", "gfortran")
 
 
 class CompilerTest(unittest.TestCase):

@@ -2,7 +2,7 @@
 
 import shlex
 
-from support import CompilerTest
+from support import GFORTRAN, CompilerTest
 
 REGION = """\
   !$acc parallel loop &
@@ -63,7 +63,7 @@ class HostTest(CompilerTest):
             """)
         for flags in ("", "-acc"):
             self.warpfort(f"{flags} -c main.f90")
-            self.execute("gfortran main.o -o main")
+            self.execute(f"{GFORTRAN} main.o -o main")
             self.assertEqual(self.output_of("./main"), ["30", "5", "5"])
 
     def test_odd_file_names_stay_text(self):

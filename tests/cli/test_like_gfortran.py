@@ -2,14 +2,14 @@
 
 import gzip
 
-from support import WARPFORT, CompilerTest
+from support import GFORTRAN, WARPFORT, CompilerTest
 
 HELLO = "print *, 'hello'\nend\n"
 
 
 class LikeGfortran(CompilerTest):
     def assert_same(self, arguments, status):
-        ours, theirs = self.warpfort(arguments, status), self.execute(f"gfortran {arguments}", status)
+        ours, theirs = self.warpfort(arguments, status), self.execute(f"{GFORTRAN} {arguments}", status)
         self.assertEqual((ours.stdout, ours.stderr), (theirs.stdout, theirs.stderr))
         return ours
 
@@ -25,7 +25,7 @@ class LikeGfortran(CompilerTest):
     def test_object_and_module_are_the_same(self):
         self.write("m.F90", "module m\ninteger :: n = VALUE\nend module\n")
         made = []
-        for compiler in (WARPFORT, "gfortran"):
+        for compiler in (WARPFORT, GFORTRAN):
             self.execute([compiler, "-c", "-O2", "-DVALUE=4", "m.F90"])
             made.append([(self.folder / "m.o").read_bytes(), gzip.decompress((self.folder / "m.mod").read_bytes())])
         self.assertEqual(*made)
@@ -48,7 +48,7 @@ class LikeGfortran(CompilerTest):
     def test_macros_are_those_of_gfortran_and_one_more(self):
         self.write("a.F90", "")
         ours = set(self.warpfort("-E -dM a.F90").stdout.splitlines())
-        theirs = set(self.execute("gfortran -E -dM a.F90").stdout.splitlines())
+        theirs = set(self.execute(f"{GFORTRAN} -E -dM a.F90").stdout.splitlines())
         self.assertEqual(ours ^ theirs, {"#define __WARPFORT__ 1"})
 
     def test_questions(self):

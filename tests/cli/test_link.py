@@ -7,7 +7,7 @@ import signal
 import subprocess
 import time
 
-from support import ROOT, WARPFORT, CompilerTest
+from support import GFORTRAN, ROOT, WARPFORT, CompilerTest
 
 MAIN = """
     integer :: a(100), i
@@ -67,7 +67,7 @@ class Linking(LinkTest):
         self.write("work.f90", "subroutine work\n" + MAIN)
         self.write("plain.f90", "call work\nend\n")
         self.warpfort("-shared -fPIC -acc -gpu=emulate work.f90 square.f90 -o libwork.so")
-        self.execute("gfortran plain.f90 -L. -lwork")
+        self.execute(f"{GFORTRAN} plain.f90 -L. -lwork")
         self.assert_runs_on_emulator()
 
     def test_regions_in_both_a_shared_library_and_its_program_share_their_data(self):
@@ -125,7 +125,7 @@ class Linking(LinkTest):
     def test_stored_object_of_format_1(self):
         self.warpfort("-c -acc -gpu=emulate main.f90")
         fixtures = ROOT / "tests" / "fixtures"
-        self.execute(["gfortran", "-c", str(fixtures / "square.f90")])
+        self.execute([GFORTRAN, "-c", str(fixtures / "square.f90")])
         self.execute(["objcopy", f"--add-section=.warpfort.ir={fixtures / 'square-format-1.ir'}", "square.o"])
         self.assertIn("total_of_squares", self.warpfort("-Minfo main.o square.o").stderr)
         self.assert_runs_on_emulator()
