@@ -29,7 +29,8 @@ typedef struct WfType {
     const struct WfType *parent;
 } WfType;
 
-// As the element size of a descriptor: it is polymorphic, and the address of a WfType comes after it.
+// As the element size of a descriptor: it is polymorphic, and the address of a WfType comes after it. A size of
+// -N below this is that of a deferred-length string, whose length lies N bytes after the descriptor's start.
 enum { WF_DYNAMIC_BYTES = -1 };
 
 // Whether an object has the components of the type whose tag is `owner`. Either is null where there is no doubt.

@@ -88,9 +88,7 @@ WfRange wf_peek_descriptor(WfCall *call, WfDescriptor *value, const void *addres
         wf_pointer_value(device ? device->layer : NULL, address, rank, value);
     else
         wf_peek(call, value, address, bytes, within);
-    if (element_bytes == WF_DYNAMIC_BYTES) {
-        const WfType *type = is_on_host ? wf_dynamic_type(address, rank) : NULL;
-        element_bytes = value->element_bytes = type ? type->bytes : 0;
-    }
+    if (element_bytes < 0)
+        element_bytes = value->element_bytes = is_on_host ? wf_element_bytes(address, rank, element_bytes) : 0;
     return wf_descriptor_range(value, rank, element_bytes);
 }

@@ -38,7 +38,8 @@ static void walk_pointer(Walk *walk, const WfReach *reach, WfRange pointer)
     WfView view;
     wf_pointer_value(device->layer, pointer.begin, reach->rank, &descriptor);
     const WfType *type = reach->element_bytes == WF_DYNAMIC_BYTES ? wf_dynamic_type(pointer.begin, reach->rank) : NULL;
-    wf_view_from_descriptor(&view, &descriptor, reach->rank, type ? type->bytes : reach->element_bytes);
+    wf_view_from_descriptor(&view, &descriptor, reach->rank,
+                            type ? type->bytes : wf_element_bytes(pointer.begin, reach->rank, reach->element_bytes));
     WfRange target = wf_view_range(&view);
     if (range_is_empty(target))
         return;

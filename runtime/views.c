@@ -83,6 +83,16 @@ const WfType *wf_dynamic_type(const void *address, int32_t rank)
     return wf_is_host_memory(range_at(type, sizeof *type)) ? type : NULL;
 }
 
+int64_t wf_element_bytes(const void *address, int32_t rank, int64_t element_bytes)
+{
+    if (element_bytes >= 0)
+        return element_bytes;
+    if (element_bytes != WF_DYNAMIC_BYTES)
+        return *(const int64_t *)((const char *)address - element_bytes);
+    const WfType *type = wf_dynamic_type(address, rank);
+    return type ? type->bytes : 0;
+}
+
 int wf_type_extends(const WfType *type, int32_t owner)
 {
     if (!type || !owner)

@@ -25,6 +25,8 @@ static inline int64_t descriptor_bytes(int32_t rank)
 void wf_view_from_descriptor(WfView *view, const WfDescriptor *descriptor, int32_t rank, int64_t element_bytes);
 // Of the host's polymorphic descriptor at `address`; null if it has no target.
 const WfType *wf_dynamic_type(const void *address, int32_t rank);
+// The size of an element of the host's descriptor at `address`, which a negative `element_bytes` only says how to find.
+int64_t wf_element_bytes(const void *address, int32_t rank, int64_t element_bytes);
 // A pointer that was never given a value holds anything, and a correct kernel does not follow it.
 bool wf_is_host_memory(WfRange range);
 WfRange wf_descriptor_range(const WfDescriptor *descriptor, int32_t rank, int64_t element_bytes);

@@ -119,7 +119,7 @@ struct IrExpr {
     IrOp op;
     IrType type;
     int64_t integer; // IR_DESCRIPTOR: the rank
-    int64_t bytes;   // IR_DESCRIPTOR: of one element, or WF_DYNAMIC_BYTES (abi/launch.h)
+    int64_t bytes;   // IR_DESCRIPTOR: of one element, or negative as for WF_DYNAMIC_BYTES (abi/launch.h)
     double real;
     IrVar *var;
     Name name;

@@ -133,6 +133,9 @@ void lower_assignment(Lowering *self, const Assignment *assignment)
     if (!target)
         return;
     check_conformable(self, target, value);
+    const Symbol *whole = term_whole_symbol(target);
+    if (whole && whole->is_allocatable && whole->length_component)
+        refuse(self, "device code cannot change the length of '%s': assign to its substring (:) instead", whole->name);
     if (may_reallocate(self, target, value))
         assign_allocatable(self, target, value);
     else if (target->rank)

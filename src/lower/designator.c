@@ -1,5 +1,6 @@
 #include "lower/designator.h"
 
+#include "ir/descriptor.h"
 #include "lower/array.h"
 #include "lower/expression.h"
 #include "lower/part.h"
@@ -105,12 +106,28 @@ static Value apply_complex_part(Lowering *self, Value whole, bool is_imaginary)
     return whole;
 }
 
-Variable component_of(Lowering *self, const Value *parent, const Symbol *component)
+static IrExpr *address_of_component(Lowering *self, const Value *parent, const Symbol *component)
 {
     IrExpr field = *ir_field(self->ir, parent->base, component->offset, component->bytes, component->name);
     if (parent->type.derived->parent)
         field.owner = derived_hash(parent->type.derived);
-    return variable_at(self, component, ir_expr(self->ir, field));
+    return ir_expr(self->ir, field);
+}
+
+Variable component_of(Lowering *self, const Value *parent, const Symbol *component)
+{
+    return variable_at(self, component, address_of_component(self, parent, component));
+}
+
+// A scalar of deferred length. It has no descriptor, so device code cannot give it another target.
+static Variable deferred_string(Lowering *self, const Value *parent, const Symbol *component)
+{
+    const Symbol *length = component->length_component;
+    IrExpr *descriptor = ir_descriptor(self->ir, address_of_component(self, parent, component), component->name, 0,
+                                       component->offset - length->offset, component->is_pointer);
+    Value string = value_at(component->type, ir_descriptor_load(self->ir, descriptor, IR_PART_BASE, 0));
+    string.length = ir_load(self->ir, IR_I64, address_of_component(self, parent, length));
+    return (Variable){string, .exists = against_zero(self, IR_NOT_EQUAL, string.base)};
 }
 
 static void apply_ref(Lowering *self, Path *path, const Ref *ref)
@@ -120,7 +137,8 @@ static void apply_ref(Lowering *self, Path *path, const Ref *ref)
         if (value.rank)
             path->parent = value;
         path->symbol = ref->component;
-        path->part = component_of(self, &value, ref->component);
+        const bool is_deferred = path->symbol->length_component && !path->symbol->rank && path->symbol->type.kind == 1;
+        path->part = (is_deferred ? deferred_string : component_of)(self, &value, ref->component);
     } else if (ref->kind == REF_SUBSCRIPTS) {
         path->part = (Variable){.value = apply_subscripts(self, &value, ref)};
     } else if (ref->kind == REF_SUBSTRING) {

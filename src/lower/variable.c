@@ -230,7 +230,12 @@ static bool has_hosts_pointer(Lowering *self, const Symbol *pointee)
 
 Variable *variable_bound(const Lowering *self, const Symbol *symbol)
 {
-    return map_get(&frame_of(self, symbol)->variables, symbol);
+    const Frame *home = frame_of(self, symbol);
+    for (const Frame *frame = self->frame; frame != home; frame = frame->parent)
+        for (const Symbol *whole = symbol->whole; whole; whole = whole->whole)
+            if (map_get(&frame->variables, whole))
+                return NULL;
+    return map_get(&home->variables, symbol);
 }
 
 Variable *variable_find(Lowering *self, Symbol *symbol, Name spelling)

@@ -41,7 +41,7 @@ void variable_release_at_end(Lowering *self, const Symbol *symbol, const Variabl
 
 // `spelling` is the name by which it was reached, or NULL for its own.
 Variable *variable_find(Lowering *self, Symbol *symbol, Name spelling);
-// NULL unless an open frame has it already.
+// NULL unless an open frame has it already, and no frame inside that one has a whole that it is part of.
 Variable *variable_bound(const Lowering *self, const Symbol *symbol);
 // The same as variable_find for the variable of a `do`, which is private to the parallel loop or region around it
 // unless that has used or listed it already.
