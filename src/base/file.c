@@ -132,6 +132,8 @@ static void clean_up_and_die(int number)
     if (unfinished.output)
         file_remove(unfinished.output);
     remove_scratch();
+    // Not SA_RESETHAND: NVRTC saves handlers and puts them back without their flags.
+    signal(number, SIG_DFL);
     raise(number);
 }
 
@@ -142,7 +144,7 @@ static void watch_signals(void)
     if (is_watching)
         return;
     is_watching = true;
-    const struct sigaction action = {.sa_handler = clean_up_and_die, .sa_flags = SA_RESETHAND};
+    const struct sigaction action = {.sa_handler = clean_up_and_die};
     for (size_t i = 0; i < COUNT_OF(fatal); i++) {
         struct sigaction before;
         // One that is ignored, as under nohup, stays ignored.
