@@ -79,21 +79,39 @@ static void list_bound_routine(void *context)
                             .callee = bound->kind == EXPR_STRING ? bound->name : linker_name_of(listing, bound->name)});
 }
 
-static void list_block(void *context)
+static bool opens_scope(const Stmt *stmt)
 {
-    Listing inner = *(const Listing *)context;
-    const Stmt *block = inner.stmt;
-    inner.scope = scope_of_stmt(inner.scope, block);
-    list_statements(&inner, &block->specification);
-    list_statements(&inner, &block->body);
+    return stmt->kind == STMT_BLOCK || stmt->kind == STMT_ASSOCIATE || stmt->kind == STMT_DO_CONCURRENT ||
+           stmt->kind == STMT_FORALL || stmt->kind == STMT_SELECT_TYPE || stmt->kind == STMT_SELECT_RANK;
+}
+
+static bool is_the_construct(void *context, const Stmt *stmt)
+{
+    return stmt == ((const Listing *)context)->stmt;
+}
+
+// A scope keeps the parent that it is first asked for with, so none on the way may be skipped.
+static void list_construct(void *context)
+{
+    Listing outer = *(const Listing *)context, inner = outer;
+    const Stmt *construct = outer.stmt;
+    ast_walk_stmt(&(Visitor){is_the_construct, consider_arguments, &outer}, construct);
+    inner.scope = scope_of_stmt(outer.scope, construct);
+    if (construct->kind == STMT_BLOCK)
+        list_statements(&inner, &construct->specification);
+    list_statements(&inner, &construct->body);
+    for (size_t i = 0; stmt_has_arms(construct) && i < construct->arms.count; i++) {
+        inner.scope = scope_of_arm(outer.scope, construct, &construct->arms.items[i]);
+        list_statements(&inner, &construct->arms.items[i].body);
+    }
 }
 
 static bool consider_statement(void *context, const Stmt *stmt)
 {
     Listing *listing = context;
     listing->stmt = stmt;
-    if (stmt->kind == STMT_BLOCK) {
-        resolve_try(listing->file->resolver, list_block, listing, NULL);
+    if (opens_scope(stmt)) {
+        resolve_try(listing->file->resolver, list_construct, listing, NULL);
     } else if (stmt->kind == STMT_POINTER_ASSIGN) {
         consider(listing, stmt->value);
     } else if (stmt->kind == STMT_CALL) {
@@ -109,7 +127,7 @@ static bool consider_statement(void *context, const Stmt *stmt)
                directive_find(stmt->directive, CLAUSE_BIND)) {
         resolve_try(listing->file->resolver, list_bound_routine, listing, NULL);
     }
-    return stmt->kind != STMT_BLOCK;
+    return !opens_scope(stmt);
 }
 
 static void list_statements(Listing *listing, const StmtVec *stmts)
