@@ -14,6 +14,7 @@ void wf_run(WfDirective *directive, WfLauncher *launcher, const WfView *captures
                             .device_number = device ? device->number : wf_device_count()},
                  .device = device,
                  .site = &directive->site,
+                 .has_one_core = !device && !directive->is_fallback,
                  .settings = wf_settings()};
     if (shape) {
         call.shared.gangs = shape->gangs;
@@ -47,7 +48,9 @@ void wf_begin(WfCall *call, const WfSite *site)
 int64_t wf_resident_blocks(WfCall *call, WfKernel *kernel, int32_t threads)
 {
     Device *device = call_state(call)->device;
-    return device ? device->backend->resident_blocks(device, kernel, threads) : wf_core_count();
+    if (device)
+        return device->backend->resident_blocks(device, kernel, threads);
+    return call_state(call)->has_one_core ? 1 : wf_core_count();
 }
 
 // CUDA's limits, which the emulator shares.

@@ -12,6 +12,7 @@ typedef struct Call {
     // Waits for a kernel that may have logged, and acts on the log. wf_log sets it, so that only programs whose kernels
     // print or stop are linked with that code.
     void (*drain_log)(Device *device, const WfSite *site);
+    bool has_one_core; // the directive itself chose the host, as a false `if` does, which may be guarding a dependence
 } Call;
 
 static inline Call *call_state(WfCall *call)

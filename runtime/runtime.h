@@ -105,8 +105,8 @@ typedef struct WfShape {
     int64_t gangs, workers, vector_length;
 } WfShape;
 
-// Runs a region on the directive's device; on the host, on all cores. It waits, unless asynchronous. `shape` may be
-// null.
+// Runs a region on the directive's device; on the host, on all cores unless the directive named the host.
+// It waits, unless asynchronous. `shape` may be null.
 void wf_run(WfDirective *directive, WfLauncher *launcher, const WfView *captures, const WfShape *shape);
 
 // Declared variables ------------------------------------------------------------------------------------------------

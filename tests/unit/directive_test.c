@@ -68,8 +68,8 @@ static void test_openmp_clauses(void)
 
     const Directive *meta = directive_of("!$omp metadirective when(device={kind(gpu)}, user={condition(n > 1)}: "
                                          "target teams loop) default(parallel do)\n" LOOP);
-    CHECK(directive_is_offload(meta) && meta->placement == PLACE_LOOP);
-    CHECK_STRING(meta->clauses.items[0].items.items[1]->keyword, "user");
+    // Host code is not of kind gpu, so the default variant takes its place.
+    CHECK(meta->leaves == (OMP_PARALLEL | OMP_DO) && meta->placement == PLACE_LOOP);
 
     const Unit *unit = parse_unit(FORM_FREE, "!$omp declare target\nmodule m\n!$omp declare reduction(add: t, real(8): "
                                              "omp_out = omp_out + omp_in) initializer(zero(omp_priv))\nend");
