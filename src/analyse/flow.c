@@ -1,91 +1,199 @@
 #include "analyse/flow.h"
 
-// One pass carries a single bit forwards: whether the value is still there. Passes repeat until no loop head or label
-// gains the bit.
+#include <string.h>
+
+// A bit for each variable: whether its value is still there.
+typedef uint64_t Word;
+enum { WORD_BITS = 64 };
+
+// One pass carries the bits forwards. Passes repeat until no loop head or label gains one.
 typedef struct Tracer {
     IrContext *ir;
-    const IrVar *var;
     const IrStmt *origin;
-    Map arrivals;       // the loops and labels that the value reaches by a jump
-    size_t open_labels; // those among them that were not met in the block
-    bool has_grown, is_read;
+    Map positions; // by variable, from 1
+    size_t words;
+    Word *all, *read;
+    Map arrivals; // by loop and by label: the bits that reach it by a jump
+    VEC(const void *) jump_targets;
+    Map met_labels;
+    VEC(Word *) spare; // so that memory grows with the nesting, and not with the statements
+    bool has_grown;
 } Tracer;
 
-static bool arrive(Tracer *tracer, const void *place)
+static Word *new_bits(const Tracer *tracer)
 {
-    if (map_get(&tracer->arrivals, place))
-        return false;
-    map_put(&tracer->ir->scratch, &tracer->arrivals, place, place);
-    return true;
+    return ARENA_ARRAY(&tracer->ir->scratch, Word, tracer->words);
 }
 
-static bool joins_at_label(Tracer *tracer, const IrStmt *statement)
+static void set_all(const Tracer *tracer, Word *bits, bool value)
 {
-    if (!statement->label || !map_get(&tracer->arrivals, ir_label_key(statement->label)))
-        return false;
-    tracer->open_labels -= arrive(tracer, statement);
-    return true;
+    for (size_t i = 0; i < tracer->words; i++)
+        bits[i] = value ? tracer->all[i] : 0;
 }
 
-static bool trace_block(Tracer *tracer, const IrBlock *block, bool is_there);
-
-static bool trace_loop(Tracer *tracer, const IrStmt *loop, bool is_there)
+// Lets the trace of a few variables skip what their values do not reach.
+static bool is_surely_empty(const Tracer *tracer, const Word *bits)
 {
-    is_there |= map_get(&tracer->arrivals, loop) != NULL;
-    const bool comes_round = trace_block(tracer, &loop->body, is_there);
-    if (comes_round && !is_there)
-        tracer->has_grown |= arrive(tracer, loop);
-    return loop->kind != IR_REPEAT && (is_there || comes_round);
+    return tracer->words == 1 && !bits[0];
 }
 
-static bool trace_statement(Tracer *tracer, IrStmt *statement, bool is_there)
+// Returns whether `bits` gained any. `more` may be NULL.
+static bool merge(const Tracer *tracer, Word *bits, const Word *more)
 {
-    if (is_there && !tracer->is_read)
-        IR_EACH_SLOT (slot, statement)
-            tracer->is_read |= ir_mentions(*slot, tracer->var);
-    switch (statement->kind) {
-    case IR_IF: {
-        const bool after_body = trace_block(tracer, &statement->body, is_there);
-        return trace_block(tracer, &statement->otherwise, is_there) || after_body;
+    bool has_gained = false;
+    for (size_t i = 0; more && i < tracer->words; i++) {
+        has_gained |= (more[i] & ~bits[i]) != 0;
+        bits[i] |= more[i];
     }
+    return has_gained;
+}
+
+static Word *borrow_copy(Tracer *tracer, const Word *bits)
+{
+    Word *copy = tracer->spare.count ? tracer->spare.items[--tracer->spare.count] : new_bits(tracer);
+    return memcpy(copy, bits, tracer->words * sizeof *bits);
+}
+
+static void give_back(Tracer *tracer, Word *bits)
+{
+    VEC_PUSH(&tracer->ir->scratch, &tracer->spare, bits);
+}
+
+// A variable's bit. For one that is not followed, the mask is 0.
+typedef struct Bit {
+    size_t word;
+    Word mask;
+} Bit;
+
+static Bit bit_of(const Tracer *tracer, const IrVar *var)
+{
+    const size_t position = var ? (uintptr_t)map_get(&tracer->positions, var) : 0;
+    return position ? (Bit){(position - 1) / WORD_BITS, (Word)1 << (position - 1) % WORD_BITS} : (Bit){0};
+}
+
+static void note_reads(const Tracer *tracer, const IrExpr *expr, const Word *there)
+{
+    const Bit bit = bit_of(tracer, expr->var);
+    tracer->read[bit.word] |= there[bit.word] & bit.mask;
+    for (int i = 0; i < expr->operand_count; i++)
+        note_reads(tracer, expr->operands[i], there);
+}
+
+static bool arrive(Tracer *tracer, const void *place, const Word *there)
+{
+    if (!map_get(&tracer->arrivals, place))
+        map_put(&tracer->ir->scratch, &tracer->arrivals, place, new_bits(tracer));
+    return merge(tracer, map_get(&tracer->arrivals, place), there);
+}
+
+static void trace_block(Tracer *tracer, const IrBlock *block, Word *there);
+
+static void trace_branch(Tracer *tracer, const IrStmt *branch, Word *there)
+{
+    Word *otherwise = borrow_copy(tracer, there);
+    trace_block(tracer, &branch->body, there);
+    trace_block(tracer, &branch->otherwise, otherwise);
+    merge(tracer, there, otherwise);
+    give_back(tracer, otherwise);
+}
+
+static void trace_loop(Tracer *tracer, const IrStmt *loop, Word *there)
+{
+    merge(tracer, there, map_get(&tracer->arrivals, loop));
+    Word *comes_round = borrow_copy(tracer, there);
+    trace_block(tracer, &loop->body, comes_round);
+    if (merge(tracer, there, comes_round))
+        tracer->has_grown |= arrive(tracer, loop, comes_round);
+    give_back(tracer, comes_round);
+    if (loop->kind == IR_REPEAT)
+        set_all(tracer, there, false);
+}
+
+static void trace_jump(Tracer *tracer, const IrStmt *jump, Word *there)
+{
+    const void *label = ir_label_key(jump->label);
+    if (is_surely_empty(tracer, there))
+        return;
+    if (!map_get(&tracer->arrivals, label))
+        VEC_PUSH(&tracer->ir->scratch, &tracer->jump_targets, label);
+    tracer->has_grown |= arrive(tracer, label, there) && jump->kind == IR_GOTO;
+    set_all(tracer, there, false);
+}
+
+static void trace_statement(Tracer *tracer, IrStmt *statement, Word *there)
+{
+    if (!is_surely_empty(tracer, there))
+        IR_EACH_SLOT (slot, statement)
+            note_reads(tracer, *slot, there);
+    switch (statement->kind) {
+    case IR_IF:
+        trace_branch(tracer, statement, there);
+        break;
     case IR_LOOP:
     case IR_REPEAT:
     case IR_THREADS: // one thread may read what another left, as an iteration may
-        return trace_loop(tracer, statement, is_there);
+        trace_loop(tracer, statement, there);
+        break;
     case IR_BLOCK:
     case IR_LABEL:
-        is_there = trace_block(tracer, &statement->body, is_there);
-        return joins_at_label(tracer, statement) || is_there;
+        trace_block(tracer, &statement->body, there);
+        if (statement->label && map_get(&tracer->arrivals, ir_label_key(statement->label))) {
+            map_put(&tracer->ir->scratch, &tracer->met_labels, ir_label_key(statement->label), statement);
+            merge(tracer, there, map_get(&tracer->arrivals, ir_label_key(statement->label)));
+        }
+        break;
     case IR_EXIT:
     case IR_GOTO:
-        if (is_there && arrive(tracer, ir_label_key(statement->label))) {
-            tracer->open_labels++;
-            tracer->has_grown |= statement->kind == IR_GOTO;
-        }
-        return false;
+        trace_jump(tracer, statement, there);
+        break;
     case IR_STOP:
-        return false;
-    default:
-        return is_there && statement->var != tracer->var;
+        set_all(tracer, there, false);
+        break;
+    default: {
+        const Bit bit = bit_of(tracer, statement->var);
+        there[bit.word] &= ~bit.mask;
+    }
     }
 }
 
-static bool trace_block(Tracer *tracer, const IrBlock *block, bool is_there)
+static void trace_block(Tracer *tracer, const IrBlock *block, Word *there)
 {
-    VEC_EACH (statement, block)
-        is_there = trace_statement(tracer, *statement, is_there) || *statement == tracer->origin;
-    return is_there;
+    VEC_EACH (statement, block) {
+        trace_statement(tracer, *statement, there);
+        if (*statement == tracer->origin)
+            set_all(tracer, there, true);
+    }
+}
+
+Flow *flow_of_each(IrContext *ir, const IrBlock *block, const IrStmt *origin, const IrVarVec *vars)
+{
+    Tracer tracer = {ir, origin, .words = vars->count / WORD_BITS + 1, .has_grown = vars->count > 0};
+    for (size_t i = 0; i < vars->count; i++)
+        map_put(&ir->scratch, &tracer.positions, vars->items[i], (const void *)(uintptr_t)(i + 1));
+    tracer.read = new_bits(&tracer);
+    tracer.all = new_bits(&tracer);
+    VEC_EACH (var, vars)
+        tracer.all[bit_of(&tracer, *var).word] |= bit_of(&tracer, *var).mask;
+    Word *there = new_bits(&tracer);
+    while (tracer.has_grown) {
+        tracer.has_grown = false;
+        set_all(&tracer, there, origin == NULL);
+        trace_block(&tracer, block, there);
+    }
+    VEC_EACH (label, &tracer.jump_targets)
+        if (!map_get(&tracer.met_labels, *label))
+            merge(&tracer, there, map_get(&tracer.arrivals, *label));
+    Flow *flows = ARENA_ARRAY(&ir->scratch, Flow, vars->count);
+    for (size_t i = 0; i < vars->count; i++) {
+        const Bit bit = bit_of(&tracer, vars->items[i]);
+        flows[i] = (Flow){(tracer.read[bit.word] & bit.mask) != 0, (there[bit.word] & bit.mask) != 0};
+    }
+    return flows;
 }
 
 Flow flow_from_statement(IrContext *ir, const IrBlock *block, const IrStmt *origin, const IrVar *var)
 {
-    Tracer tracer = {ir, var, origin, .has_grown = true};
-    bool reaches_end = false;
-    while (tracer.has_grown) {
-        tracer.has_grown = false;
-        reaches_end = trace_block(&tracer, block, origin == NULL);
-    }
-    return (Flow){tracer.is_read, reaches_end || tracer.open_labels > 0};
+    return *flow_of_each(ir, block, origin, &(IrVarVec){(IrVar *[]){(IrVar *)var}, 1, 1});
 }
 
 Flow flow_from_start(IrContext *ir, const IrBlock *block, const IrVar *var)

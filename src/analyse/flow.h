@@ -11,3 +11,5 @@ typedef struct Flow {
 Flow flow_from_start(IrContext *ir, const IrBlock *block, const IrVar *var);
 // Follows the value that `var` has when `origin`, which is somewhere in `block`, ends.
 Flow flow_from_statement(IrContext *ir, const IrBlock *block, const IrStmt *origin, const IrVar *var);
+// The same for each of `vars`, in one walk. With a NULL `origin`, it follows them from the start.
+Flow *flow_of_each(IrContext *ir, const IrBlock *block, const IrStmt *origin, const IrVarVec *vars);

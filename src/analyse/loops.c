@@ -33,10 +33,14 @@ bool loop_may_spread(const IrStmt *statement)
            ir_has_statement(&statement->body, is_loop);
 }
 
+static bool is_needed(const LoopAnalysis *analysis, Flow onwards, const IrVar *var)
+{
+    return onwards.is_read || (onwards.reaches_end && ir_set_has(analysis->returned, var));
+}
+
 bool loops_is_live_after(const LoopAnalysis *analysis, const IrStmt *statement, const IrVar *var)
 {
-    const Flow flow = flow_from_statement(analysis->ir, analysis->body, statement, var);
-    return flow.is_read || (flow.reaches_end && ir_set_has(analysis->returned, var));
+    return is_needed(analysis, flow_from_statement(analysis->ir, analysis->body, statement, var), var);
 }
 
 static const char *name_of_scalar(const IrVar *var)
@@ -50,8 +54,9 @@ static void privatise(IrContext *ir, IrStmt *loop, const IrVarSet *scalars)
     loop->body = (IrBlock){0};
     const IrBuilder builder = {ir, &loop->body, loop->location};
     Map renamed = {0};
+    const Flow *flows = flow_of_each(ir, &body, NULL, &scalars->vars);
     VEC_EACH (var, &scalars->vars) {
-        IrExpr *initial = flow_from_start(ir, &body, *var).is_read ? ir_read(ir, *var) : NULL;
+        IrExpr *initial = flows[var - scalars->vars.items].is_read ? ir_read(ir, *var) : NULL;
         IrVar *own = ir_declare(&builder, ir_scalar(ir, (*var)->type, (*var)->name), initial)->var;
         map_put(&ir->scratch, &renamed, *var, own);
     }
@@ -83,8 +88,9 @@ static const IrReduction *declared_reduction(const Enclosing *enclosing, const I
 }
 
 // Returns the obstacle that a scalar which outlives an iteration puts in the way of spreading the loop, or NULL.
+// `flow` is that of its value at the start of an iteration.
 static const char *settle_scalar(const LoopAnalysis *analysis, IrStmt *loop, const Enclosing *enclosing, IrVar *var,
-                                 IrVarSet *privates)
+                                 Flow flow, bool is_live, IrVarSet *privates)
 {
     IrContext *ir = analysis->ir;
     const IrReduction *declared = declared_reduction(enclosing, var);
@@ -93,18 +99,18 @@ static const char *settle_scalar(const LoopAnalysis *analysis, IrStmt *loop, con
             VEC_PUSH(&ir->arena, &loop->reductions, *declared);
         return NULL;
     }
-    const Flow flow = flow_from_start(ir, &loop->body, var);
     IrReduction inferred;
     if (flow.is_read && reduction_infer(ir, loop, var, &inferred)) {
         VEC_PUSH(&ir->arena, &loop->reductions, inferred);
         return NULL;
     }
-    const bool is_live = loops_is_live_after(analysis, loop, var);
     if (!is_live)
         ir_set_add(ir, privates, var);
     if (loop->mode != IR_AUTO) {
+        if (!flow.is_read)
+            return NULL;
         const bool is_guarded = ir_has_statement(&loop->body, statement_is_fence); // as in a critical section
-        if (!flow.is_read || !(is_guarded || (is_live && depends_on_itself(ir, loop, var))))
+        if (!is_guarded && !(is_live && depends_on_itself(ir, loop, var)))
             return NULL;
         diag_warning(analysis->diagnostics, loop->location,
                      "this loop runs in order: it passes '%s' from one iteration to the next, and not as a "
@@ -148,10 +154,18 @@ static const char *find_obstacle(const Classifier *classifier, IrStmt *loop, con
     if (loop->mode == IR_PARALLEL && !ir_has_statement(&loop->body, statement_is_fence))
         obstacle = check_workspace(classifier, loop, enclosing);
     const IrVarSet changed = ir_changed_vars(ir, &loop->body), own = ir_declared_vars(ir, &loop->body);
-    IrVarSet privates = {0};
+    IrVarVec outliving = {0};
     VEC_EACH (var, &changed.vars)
         if (!obstacle && (*var)->kind == IR_SCALAR && !ir_set_has(&own, *var))
-            obstacle = settle_scalar(analysis, loop, enclosing, *var, &privates);
+            VEC_PUSH(&ir->scratch, &outliving, *var);
+    const Flow *inside = flow_of_each(ir, &loop->body, NULL, &outliving);
+    const Flow *after = flow_of_each(ir, analysis->body, loop, &outliving);
+    IrVarSet privates = {0};
+    for (size_t i = 0; i < outliving.count && !obstacle; i++) {
+        IrVar *var = outliving.items[i];
+        obstacle =
+            settle_scalar(analysis, loop, enclosing, var, inside[i], is_needed(analysis, after[i], var), &privates);
+    }
     if (!obstacle && privates.vars.count)
         privatise(ir, loop, &privates);
     return obstacle;
