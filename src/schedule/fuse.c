@@ -256,6 +256,15 @@ static bool require_within_dimensions(Fusion *fusion, const Stage *stage, const 
     return true;
 }
 
+// Whether all of the stage's reads come before its only write, as in the periodic halo `t(0) = t(n)`.
+static bool is_one_store(const Stage *stage)
+{
+    const IrBlock *block = &stage->nest.body;
+    while (block->count == 1 && block->items[0]->kind == IR_IF && !block->items[0]->otherwise.count)
+        block = &block->items[0]->body;
+    return !stage->nest.loops.count && block->count == 1 && block->items[0]->kind == IR_STORE;
+}
+
 static bool add_private_access(Fusion *fusion, Stage *stage, const Access *access, const Element *element)
 {
     IrContext *ir = fusion->memory->ir;
@@ -271,6 +280,8 @@ static bool add_private_access(Fusion *fusion, Stage *stage, const Access *acces
         return fusion_refuse(fusion, where, "a subscript of %s is not known from the loop indices alone", name);
     if (access->writes && !is_invertible(ir, stage, element))
         return fusion_refuse(fusion, where, "%s is not written one element an iteration", name);
+    if (!access->writes && is_one_store(stage))
+        return true;
     VEC_EACH (output, &stage->outputs) {
         if (output->key == element->key)
             return true;

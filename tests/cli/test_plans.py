@@ -113,6 +113,9 @@ class Plans(CompilerTest):
         remarks = self.remarks(LAYERS.format(between="if (k == 3) cycle", target="b"))
         self.assertIn("private array t fused away", remarks)
 
+    def test_a_periodic_halo_does_not_stop_fusion(self):
+        self.assertIn("private array t fused away", self.remarks(LAYERS.format(between="t(1) = t(n)", target="b")))
+
     def test_plain_loops_over_rows_are_shared_out(self):
         remarks = self.remarks("""
             subroutine rows(n, m, a, b)

@@ -13,7 +13,7 @@ contains
     end do
     if (level == 1) then
       if (mod(x(1), 2) == 0) return
-      t(1) = -5
+      t(1) = t(n) - 5
     end if
     t = 3*t
   end subroutine
