@@ -21,8 +21,9 @@ typedef bool wf_bool;
 #define wf_barrier() __syncthreads()
 #define wf_fence() __threadfence()
 
-// Without `.aligned`, the threads of a warp may come separately. __syncthreads has barrier 0.
-WF_FUNCTION wf_i32 wf_meet(wf_i32 has_finished)
+// Without `.aligned`, the threads of a warp may come separately. They must still come to one instruction: with a copy
+// at each barrier, an H100 hangs. __syncthreads has barrier 0.
+WF_OUTLINED wf_i32 wf_meet(wf_i32 has_finished)
 {
     wf_i32 have_all;
     asm volatile("{ .reg .pred all, own; setp.ne.s32 own, %1, 0; barrier.red.and.pred all, 1, own; "
