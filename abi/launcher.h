@@ -167,6 +167,11 @@ WF_HELPER WfGeometry wf_fit_points(const int64_t extents[3], int32_t threads, in
         }
         geometry.grid[axis] = (uint32_t)blocks;
     }
+    // Only a kernel with no loop on z is asked for more than fits in y, and it looks for the rest there.
+    if (geometry.grid[1] > GRID_MAX_Y_OR_Z) {
+        geometry.grid[2] = (uint32_t)wf_blocks_for(geometry.grid[1], GRID_MAX_Y_OR_Z);
+        geometry.grid[1] = (uint32_t)wf_blocks_for(geometry.grid[1], geometry.grid[2]);
+    }
     return geometry;
 }
 

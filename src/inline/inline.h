@@ -6,7 +6,7 @@
 #include "base/remarks.h"
 #include "inline/program.h"
 
-enum { INLINE_MAX_STATEMENTS = 200000, INLINE_MAX_DEPTH = 100 };
+enum { INLINE_MAX_STATEMENTS = 60000, INLINE_MAX_DEPTH = 100 };
 
 typedef VEC(IrProcedure *) IrProcedureVec;
 

@@ -106,58 +106,47 @@ static const char *real_text(const Printer *printer, IrType type, double value)
                           type == IR_F32 ? "f" : "");
 }
 
-static const char *call_text(Printer *printer, const char *name, IrType suffix, const IrExpr *expr)
+// Each of the following gives a node's text, with an @ for each operand in turn.
+
+static const char *call_pattern(const Printer *printer, const char *name, IrType suffix, const IrExpr *expr)
 {
-    const char *arguments = printer_expr(printer, expr->operands[0]);
-    for (int i = 1; i < expr->operand_count; i++)
-        arguments = printer_format(printer, "%s, %s", arguments, printer_expr(printer, expr->operands[i]));
-    return printer_format(printer, "wf_%s_%s(%s)", name, ir_type_name(suffix), arguments);
+    static const char *const arguments[] = {"", "@", "@, @", "@, @, @"};
+    return printer_format(printer, "wf_%s_%s(%s)", name, ir_type_name(suffix), arguments[expr->operand_count]);
 }
 
-static const char *load_text(Printer *printer, const IrExpr *load)
+static const char *load_pattern(const Printer *printer, const IrExpr *load)
 {
-    const char *type = printer_type(printer, load->type), *address = printer_expr(printer, load->operands[0]);
+    const char *type = printer_type(printer, load->type);
     if (printer->dialect == DIALECT_LAUNCHER)
-        return printer_format(printer, "WF_PEEK(%s, %s, WF_ANYWHERE)", type, address);
+        return printer_format(printer, "WF_PEEK(%s, @, WF_ANYWHERE)", type);
     const IrExpr *base = address_base(load->operands[0]);
     if (printer->kernel && base->op == IR_READ && ir_set_has(&printer->kernel->read_only, base->var))
-        return printer_format(printer, "WF_READ_ONLY(%s, %s)", type, address);
-    return printer_format(printer, "(*(%s*)%s)", type, address);
+        return printer_format(printer, "WF_READ_ONLY(%s, @)", type);
+    return printer_format(printer, "(*(%s*)@)", type);
 }
 
-static const char *operation_text(Printer *printer, const IrExpr *expr)
+static const char *operation_pattern(const Printer *printer, const IrExpr *expr)
 {
     const IrType type = expr->operands[0]->type;
     const char *symbol = operations[expr->op].symbol;
     if (!symbol || ir_type_is_complex(type))
         return printer_format(printer, "%s%s", expr->op == IR_NOT_EQUAL ? "!" : "",
-                              call_text(printer, operations[expr->op].function, type, expr));
+                              call_pattern(printer, operations[expr->op].function, type, expr));
     if (type == IR_BOOL)
         symbol = expr->op == IR_NOT ? "!" : expr->op == IR_AND ? "&&" : expr->op == IR_OR ? "||" : symbol;
     // C widens small integers.
     const char *narrowing = expr->type == IR_I8 || expr->type == IR_I16 ? cast_to(printer, expr->type) : "";
-    const char *left = printer_expr(printer, expr->operands[0]);
     if (expr->operand_count == 1)
-        return printer_format(printer, "%s(%s%s)", narrowing, symbol, left);
-    const char *right = printer_expr(printer, expr->operands[1]);
+        return printer_format(printer, "%s(%s@)", narrowing, symbol);
     // A launcher works out values ahead of the kernel's tests, which may be what keeps a divisor from being 0.
-    if (printer->dialect == DIALECT_LAUNCHER && (expr->op == IR_DIVIDE || expr->op == IR_REMAINDER) &&
-        ir_type_is_integer(type) && (expr->operands[1]->op != IR_INTEGER || ir_is_value(expr->operands[1], 0)))
-        right = printer_format(printer, "(%s ?: 1)", right);
-    return printer_format(printer, "%s(%s %s %s)", narrowing, left, symbol, right);
+    const bool guards_divisor = printer->dialect == DIALECT_LAUNCHER && ir_type_is_integer(type) &&
+                                (expr->op == IR_DIVIDE || expr->op == IR_REMAINDER) &&
+                                (expr->operands[1]->op != IR_INTEGER || ir_is_value(expr->operands[1], 0));
+    return printer_format(printer, guards_divisor ? "%s(@ %s (@ ?: 1))" : "%s(@ %s @)", narrowing, symbol);
 }
 
-static const char *index_text(Printer *printer, const IrExpr *expr)
+static const char *pattern_of(Printer *printer, const IrExpr *expr)
 {
-    const char *base = printer_expr(printer, expr->operands[0]), *index = printer_expr(printer, expr->operands[1]);
-    if (ir_is_value(expr->operands[2], 1))
-        return printer_format(printer, "(%s + %s)", base, index);
-    return printer_format(printer, "(%s + %s * %s)", base, index, printer_expr(printer, expr->operands[2]));
-}
-
-const char *printer_expr(Printer *printer, const IrExpr *expr)
-{
-    IrExpr *const *operands = expr->operands;
     switch (expr->op) {
     case IR_INTEGER:
         return integer_text(printer, expr->type, expr->integer);
@@ -169,33 +158,52 @@ const char *printer_expr(Printer *printer, const IrExpr *expr)
         return printer_format(printer, expr->var->kind == IR_CONSTANT ? "(char *)%s" : "%s",
                               printer_name(printer, expr->var));
     case IR_INDEX:
-        return index_text(printer, expr);
+        return ir_is_value(expr->operands[2], 1) ? "(@ + @)" : "(@ + @ * @)";
     case IR_FIELD:
-        return printer_format(printer, "(%s + %" PRId64 ")", printer_expr(printer, operands[0]), expr->integer);
+        return printer_format(printer, "(@ + %" PRId64 ")", expr->integer);
     case IR_DESCRIPTOR:
     case IR_PAREN:
-        return printer_expr(printer, operands[0]);
+        return "@";
     case IR_LOAD:
-        return load_text(printer, expr);
+        return load_pattern(printer, expr);
     case IR_CONVERT:
-        return printer_format(printer, "%s%s", cast_to(printer, expr->type), printer_expr(printer, operands[0]));
+        return printer_format(printer, "%s@", cast_to(printer, expr->type));
     case IR_BITCAST:
-        return call_text(printer, printer_format(printer, "bitcast_%s", ir_type_name(operands[0]->type)), expr->type,
-                         expr);
+        return call_pattern(printer, printer_format(printer, "bitcast_%s", ir_type_name(expr->operands[0]->type)),
+                            expr->type, expr);
     case IR_SELECT:
-        return printer_format(printer, "(%s ? %s : %s)", printer_expr(printer, operands[0]),
-                              printer_expr(printer, operands[1]), printer_expr(printer, operands[2]));
+        return "(@ ? @ : @)";
     case IR_COMPLEX:
-        return call_text(printer, "complex", expr->type, expr);
+        return call_pattern(printer, "complex", expr->type, expr);
     case IR_REAL_PART:
+        return "@.re";
     case IR_IMAGINARY_PART:
-        return printer_format(printer, "%s.%s", printer_expr(printer, operands[0]),
-                              expr->op == IR_REAL_PART ? "re" : "im");
+        return "@.im";
     case IR_MATH:
-        return call_text(printer, expr->name, operands[0]->type, expr);
+        return call_pattern(printer, identifier(printer, expr->name), expr->operands[0]->type, expr);
     case IR_INQUIRY: // scheduling answered the others
         return printer->dialect == DIALECT_LAUNCHER ? "(call->target != WF_TARGET_CPU)" : "WF_ON_DEVICE";
     default:
-        return operation_text(printer, expr);
+        return operation_pattern(printer, expr);
     }
+}
+
+static void append_expr(Printer *printer, Text *text, const IrExpr *expr)
+{
+    int operand = 0;
+    for (const char *at = pattern_of(printer, expr); *at; at++) {
+        if (*at == '@')
+            append_expr(printer, text, expr->operands[operand++]);
+        else
+            text_add_char(text, *at);
+    }
+}
+
+const char *printer_expr(Printer *printer, const IrExpr *expr)
+{
+    Text text = {0};
+    append_expr(printer, &text, expr);
+    const char *copy = printer_format(printer, "%s", text.data);
+    text_free(&text);
+    return copy;
 }

@@ -7,7 +7,7 @@ enum {
     FLAT_THREADS = 128,
     REDUCING_THREADS = 256, // the grid is capped, so each block has more to do
     STRIDED_MAX_BLOCKS = 1 << 20,
-    GRID_MAX_X = INT32_MAX - 1024,
+    DIRECT_MAX_POINTS = INT32_MAX - (1 << 23), // the last blocks may overshoot, and positions must not overflow
     GRID_MAX_Y_OR_Z = 65535,
     // Rows share work until a thread's code has about this many nodes, past which it runs short of registers.
     ROWS_MAX_NODES = 1400,
@@ -144,14 +144,19 @@ static IrBuilder enter_axis(Version *version, Launch *launch, const IrBuilder *b
     const IrType type = is_direct ? IR_I32 : IR_I64;
     IrExpr *count = launch->extents[axis] = nest_count(ir, nest, first, end);
     IrExpr *width = ir_convert(ir, type, ir_read(ir, hardware->block_size[axis]));
-    IrExpr *position = ir_binary(
-        ir, IR_ADD, ir_binary(ir, IR_MULTIPLY, ir_convert(ir, type, ir_read(ir, hardware->block[axis])), width),
-        ir_convert(ir, type, ir_read(ir, hardware->thread[axis])));
+    IrExpr *block = ir_read(ir, hardware->block[axis]);
+    // A grid is short in y, so with no loop on z, that counts further turns of y.
+    const bool goes_on_in_z = is_direct && axis == 1 && nest->loops.count == 2;
+    if (goes_on_in_z)
+        block =
+            ir_binary(ir, IR_ADD, block,
+                      ir_binary(ir, IR_MULTIPLY, ir_read(ir, hardware->block[2]), ir_read(ir, hardware->grid_size[1])));
+    IrExpr *position = ir_binary(ir, IR_ADD, ir_binary(ir, IR_MULTIPLY, ir_convert(ir, type, block), width),
+                                 ir_convert(ir, type, ir_read(ir, hardware->thread[axis])));
     IrStmt *entry;
     if (is_direct) {
-        version->facts =
-            ir_binary(ir, IR_AND, version->facts,
-                      ir_binary(ir, IR_LESS_EQUAL, count, ir_i64(ir, axis ? GRID_MAX_Y_OR_Z : GRID_MAX_X)));
+        const int64_t most = axis == 0 || goes_on_in_z ? DIRECT_MAX_POINTS : GRID_MAX_Y_OR_Z;
+        version->facts = ir_binary(ir, IR_AND, version->facts, ir_binary(ir, IR_LESS_EQUAL, count, ir_i64(ir, most)));
         position = ir_let(builder, position);
         entry = ir_if(builder, ir_binary(ir, IR_LESS, position, ir_convert(ir, type, count)));
     } else {
