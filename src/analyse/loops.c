@@ -18,11 +18,6 @@ typedef struct Enclosing {
     const struct Enclosing *outer;
 } Enclosing;
 
-static bool is_loop(const IrStmt *statement)
-{
-    return statement->kind == IR_LOOP || statement->kind == IR_REPEAT;
-}
-
 bool loop_may_spread(const IrStmt *statement)
 {
     if (statement->kind != IR_LOOP || statement->mode == IR_SEQUENTIAL)
@@ -30,7 +25,7 @@ bool loop_may_spread(const IrStmt *statement)
     int64_t lower, upper;
     return statement->mode == IR_PARALLEL || !ir_is_integer(statement->lower, &lower) ||
            !ir_is_integer(statement->upper, &upper) || upper - TINY_TRIP_COUNT >= lower ||
-           ir_has_statement(&statement->body, is_loop);
+           ir_has_statement(&statement->body, ir_is_loop);
 }
 
 static bool is_needed(const LoopAnalysis *analysis, Flow onwards, const IrVar *var)
@@ -41,11 +36,6 @@ static bool is_needed(const LoopAnalysis *analysis, Flow onwards, const IrVar *v
 bool loops_is_live_after(const LoopAnalysis *analysis, const IrStmt *statement, const IrVar *var)
 {
     return is_needed(analysis, flow_from_statement(analysis->ir, analysis->body, statement, var), var);
-}
-
-static const char *name_of_scalar(const IrVar *var)
-{
-    return var->name ? var->name : "a temporary";
 }
 
 static void privatise(IrContext *ir, IrStmt *loop, const IrVarSet *scalars)
@@ -115,12 +105,12 @@ static const char *settle_scalar(const LoopAnalysis *analysis, IrStmt *loop, con
         diag_warning(analysis->diagnostics, loop->location,
                      "this loop runs in order: it passes '%s' from one iteration to the next, and not as a "
                      "reduction",
-                     name_of_scalar(var));
+                     ir_var_name(var));
     }
     if (flow.is_read)
-        return arena_format(&ir->scratch, "it passes %s from one iteration to the next", name_of_scalar(var));
+        return arena_format(&ir->scratch, "it passes %s from one iteration to the next", ir_var_name(var));
     if (is_live && flow.reaches_end)
-        return arena_format(&ir->scratch, "only some iterations set %s, which is read afterwards", name_of_scalar(var));
+        return arena_format(&ir->scratch, "only some iterations set %s, which is read afterwards", ir_var_name(var));
     return NULL;
 }
 

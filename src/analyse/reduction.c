@@ -115,3 +115,19 @@ IrReduction *reduction_find(const IrReductionVec *reductions, const IrVar *var)
             return reduction;
     return NULL;
 }
+
+IrVarSet reduction_vars(IrContext *ir, const IrReductionVec *reductions)
+{
+    IrVarSet vars = {0};
+    VEC_EACH (reduction, reductions)
+        ir_set_add(ir, &vars, reduction->var);
+    return vars;
+}
+
+bool reduction_any_is_of_array(const IrReductionVec *reductions)
+{
+    VEC_EACH (reduction, reductions)
+        if (reduction->target)
+            return true;
+    return false;
+}

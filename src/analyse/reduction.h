@@ -14,3 +14,5 @@ IrExpr *reduction_operand(IrContext *ir, IrExpr *value, const IrVar *var, IrOp *
 IrReduction *reduction_find(const IrReductionVec *reductions, const IrVar *var);
 // As a clause would have it: "+", "max", ".and.".
 const char *reduction_spelling(const IrReduction *reduction);
+IrVarSet reduction_vars(IrContext *ir, const IrReductionVec *reductions);
+bool reduction_any_is_of_array(const IrReductionVec *reductions);

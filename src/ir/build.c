@@ -59,6 +59,11 @@ IrVar *ir_object(IrContext *ir, Name name)
     return new_var(ir, (IrVar){.kind = IR_OBJECT, .name = name});
 }
 
+const char *ir_var_name(const IrVar *var)
+{
+    return var->name ? var->name : "a temporary";
+}
+
 IrVar *ir_static(IrContext *ir, const IrVar *description)
 {
     IrVar *var = map_get(&ir->statics, description->symbol);

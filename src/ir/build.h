@@ -12,6 +12,7 @@ IrType ir_type_of_parts(IrType complex_type);
 
 IrVar *ir_scalar(IrContext *ir, IrType type, Name name);
 IrVar *ir_object(IrContext *ir, Name name);
+const char *ir_var_name(const IrVar *var); // for messages; never NULL
 // The one variable with the symbol of `description`. The largest size seen is kept, as a common block needs.
 IrVar *ir_static(IrContext *ir, const IrVar *description);
 uint32_t ir_new_label(IrContext *ir);

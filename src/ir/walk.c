@@ -66,6 +66,11 @@ bool ir_is_loop(const IrStmt *statement)
     return statement->kind == IR_LOOP || statement->kind == IR_REPEAT;
 }
 
+bool ir_declares_object(const IrStmt *statement)
+{
+    return statement->kind == IR_DECLARE && statement->var->kind == IR_OBJECT;
+}
+
 static void list_nodes(Arena *arena, IrExpr *expr, Map *seen, IrExprVec *list)
 {
     if (map_get(seen, expr))
@@ -113,8 +118,9 @@ static bool defines_label(const IrStmt *statement)
     return statement->label && (statement->kind == IR_BLOCK || statement->kind == IR_LABEL);
 }
 
-bool ir_jumps_out(IrContext *ir, const IrBlock *block)
+IrBlock ir_outward_jumps(IrContext *ir, const IrBlock *block)
 {
+    IrBlock jumps = {0};
     const IrBlock statements = ir_statements(ir, block);
     Map inside = {0};
     VEC_EACH (statement, &statements)
@@ -123,8 +129,13 @@ bool ir_jumps_out(IrContext *ir, const IrBlock *block)
     VEC_EACH (statement, &statements)
         if (((*statement)->kind == IR_EXIT || (*statement)->kind == IR_GOTO) &&
             !map_get(&inside, ir_label_key((*statement)->label)))
-            return true;
-    return false;
+            VEC_PUSH(&ir->scratch, &jumps, *statement);
+    return jumps;
+}
+
+bool ir_jumps_out(IrContext *ir, const IrBlock *block)
+{
+    return ir_outward_jumps(ir, block).count > 0;
 }
 
 bool ir_set_add(IrContext *ir, IrVarSet *set, IrVar *var)

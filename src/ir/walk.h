@@ -17,10 +17,13 @@ void ir_append_block(const IrBuilder *builder, const IrBlock *block);
 IrBlock ir_statements(IrContext *ir, const IrBlock *block);
 bool ir_has_statement(const IrBlock *block, bool (*matches)(const IrStmt *));
 bool ir_is_loop(const IrStmt *statement); // IR_LOOP or IR_REPEAT
+bool ir_declares_object(const IrStmt *statement);
 // Every distinct expression node, operands first.
 IrExprVec ir_nodes(IrContext *ir, const IrBlock *block);
 bool ir_has_op(const IrExpr *expr, IrOp op);
 bool ir_mentions(const IrExpr *expr, const IrVar *var);
+// The exits and gotos whose label lies outside the block.
+IrBlock ir_outward_jumps(IrContext *ir, const IrBlock *block);
 // Whether control can leave the block other than through its end.
 bool ir_jumps_out(IrContext *ir, const IrBlock *block);
 const void *ir_label_key(uint32_t label); // for a Map

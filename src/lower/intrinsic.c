@@ -40,6 +40,11 @@ Preparer *intrinsic_preparer(const Term *term)
     return preparers[term->intrinsic];
 }
 
+IrExpr *number_argument(Lowering *self, const Term *intrinsic, size_t position)
+{
+    return lower_number(self, argument_of(intrinsic, position));
+}
+
 IrExpr *shared_argument(Lowering *self, const Term *intrinsic, size_t position)
 {
     return share(self, lower_number(self, argument_of(intrinsic, position)));

@@ -26,6 +26,7 @@ static inline const Term *argument_of(const Term *intrinsic, size_t position)
     return position < intrinsic->arguments.count ? intrinsic->arguments.items[position] : NULL;
 }
 
+IrExpr *number_argument(Lowering *self, const Term *intrinsic, size_t position);
 // An argument that is a number or a logical, ready to be repeated.
 IrExpr *shared_argument(Lowering *self, const Term *intrinsic, size_t position);
 // An optional scalar argument, or `otherwise` if it is left out or is an absent dummy. It has the type of `otherwise`.

@@ -5,14 +5,9 @@
 
 enum { BITS_PER_BYTE = 8 };
 
-static IrExpr *argument(Lowering *self, const Term *term, size_t position)
-{
-    return lower_number(self, argument_of(term, position));
-}
-
 static IrExpr *count_argument(Lowering *self, const Term *term, size_t position)
 {
-    return share(self, ir_convert(self->ir, IR_I32, argument(self, term, position)));
+    return share(self, ir_convert(self->ir, IR_I32, number_argument(self, term, position)));
 }
 
 static IrExpr *width_of(Lowering *self, IrType type)
@@ -44,7 +39,7 @@ static IrExpr *blend_bits(Lowering *self, IrExpr *where_set, IrExpr *where_clear
 
 static IrExpr *lower_positional(Lowering *self, const Term *term)
 {
-    IrExpr *bits = argument(self, term, 0), *count = count_argument(self, term, 1);
+    IrExpr *bits = number_argument(self, term, 0), *count = count_argument(self, term, 1);
     IrExpr *bit = shift(self, "shiftl", number(self, bits->type, 1), count);
     switch (term->intrinsic) {
     case INTRINSIC_BTEST:
@@ -79,7 +74,7 @@ static IrExpr *unsigned_rank(Lowering *self, IrExpr *bits)
 
 static IrExpr *lower_pairwise(Lowering *self, const Term *term)
 {
-    IrExpr *i = argument(self, term, 0), *j = argument(self, term, 1);
+    IrExpr *i = number_argument(self, term, 0), *j = number_argument(self, term, 1);
     switch (term->intrinsic) {
     case INTRINSIC_IAND:
         return binary(self, IR_AND, i, j);
@@ -88,7 +83,7 @@ static IrExpr *lower_pairwise(Lowering *self, const Term *term)
     case INTRINSIC_IEOR:
         return binary(self, IR_XOR, i, j);
     case INTRINSIC_MERGE_BITS:
-        return blend_bits(self, i, j, argument(self, term, 2));
+        return blend_bits(self, i, j, number_argument(self, term, 2));
     case INTRINSIC_DSHIFTL:
     case INTRINSIC_DSHIFTR: {
         IrExpr *count = count_argument(self, term, 2), *rest = subtract(self, width_of(self, i->type), count);
@@ -109,7 +104,7 @@ IrExpr *lower_bit_intrinsic(Lowering *self, const Term *term)
 {
     switch (term->intrinsic) {
     case INTRINSIC_NOT:
-        return negation(self, argument(self, term, 0));
+        return negation(self, number_argument(self, term, 0));
     case INTRINSIC_MASKR:
         return low_bits(self, stored_type(self, term->type), count_argument(self, term, 0));
     case INTRINSIC_MASKL:
@@ -118,9 +113,9 @@ IrExpr *lower_bit_intrinsic(Lowering *self, const Term *term)
     case INTRINSIC_LEADZ:
     case INTRINSIC_TRAILZ:
     case INTRINSIC_POPCNT:
-        return ir_math(self->ir, IR_I32, intrinsic_name(term->intrinsic), argument(self, term, 0), NULL, NULL);
+        return ir_math(self->ir, IR_I32, intrinsic_name(term->intrinsic), number_argument(self, term, 0), NULL, NULL);
     case INTRINSIC_POPPAR:
-        return binary(self, IR_AND, ir_math(self->ir, IR_I32, "popcnt", argument(self, term, 0), NULL, NULL),
+        return binary(self, IR_AND, ir_math(self->ir, IR_I32, "popcnt", number_argument(self, term, 0), NULL, NULL),
                       number(self, IR_I32, 1));
     case INTRINSIC_BTEST:
     case INTRINSIC_IBCLR:
@@ -150,7 +145,7 @@ IrExpr *lower_bit_intrinsic(Lowering *self, const Term *term)
 
 void lower_mvbits(Lowering *self, const Term *term)
 {
-    IrExpr *from = argument(self, term, 0), *from_position = count_argument(self, term, 1);
+    IrExpr *from = number_argument(self, term, 0), *from_position = count_argument(self, term, 1);
     IrExpr *count = count_argument(self, term, 2), *to_position = count_argument(self, term, 4);
     designator_note_change(self, argument_of(term, 3));
     const Value to = lower_value(self, argument_of(term, 3));

@@ -36,19 +36,14 @@ static IrExpr *math(Lowering *self, const char *name, IrExpr *x, IrExpr *y)
     return ir_math(self->ir, x->type, name, x, y, NULL);
 }
 
-static IrExpr *argument(Lowering *self, const Term *term, size_t position)
-{
-    return lower_number(self, argument_of(term, position));
-}
-
 static IrExpr *small_integer(Lowering *self, const Term *term, size_t position)
 {
-    return ir_convert(self->ir, IR_I32, argument(self, term, position));
+    return ir_convert(self->ir, IR_I32, number_argument(self, term, position));
 }
 
 static IrExpr *call_math(Lowering *self, const Term *term)
 {
-    IrExpr *x = argument(self, term, 0);
+    IrExpr *x = number_argument(self, term, 0);
     const Term *second = argument_of(term, 1); // or else a kind
     const bool is_binary = second && second->type.category == TYPE_REAL;
     return math(self, math_names[term->intrinsic], x,
@@ -68,7 +63,7 @@ static IrExpr *magnitude(Lowering *self, IrExpr *x)
 static IrExpr *extreme(Lowering *self, const Term *term)
 {
     const IrOp op = term->intrinsic == INTRINSIC_MAX ? IR_MAX : IR_MIN;
-    IrExpr *result = argument(self, term, 0);
+    IrExpr *result = number_argument(self, term, 0);
     for (size_t i = 1; i < term->arguments.count; i++) {
         const Term *next = argument_of(term, i);
         if (!next)
@@ -84,7 +79,7 @@ static IrExpr *extreme(Lowering *self, const Term *term)
 
 static IrExpr *lower_mod(Lowering *self, const Term *term)
 {
-    IrExpr *a = argument(self, term, 0), *p = argument(self, term, 1);
+    IrExpr *a = number_argument(self, term, 0), *p = number_argument(self, term, 1);
     if (ir_type_is_real(a->type))
         return math(self, term->intrinsic == INTRINSIC_MOD ? "fmod" : "modulo", a, p);
     return term->intrinsic == INTRINSIC_MOD ? binary(self, IR_REMAINDER, a, p) : integer_modulo(self, a, p);
@@ -101,7 +96,7 @@ IrExpr *integer_modulo(Lowering *self, IrExpr *a, IrExpr *p)
 
 static IrExpr *lower_sign(Lowering *self, const Term *term)
 {
-    IrExpr *a = argument(self, term, 0), *b = argument(self, term, 1);
+    IrExpr *a = number_argument(self, term, 0), *b = number_argument(self, term, 1);
     if (ir_type_is_real(a->type))
         return math(self, "copysign", a, b);
     a = share(self, magnitude(self, a));
@@ -110,9 +105,9 @@ static IrExpr *lower_sign(Lowering *self, const Term *term)
 
 static IrExpr *lower_on_parts(Lowering *self, const Term *term)
 {
-    IrExpr *x = term->intrinsic == INTRINSIC_CONJG ? shared_argument(self, term, 0) : argument(self, term, 0);
+    IrExpr *x = term->intrinsic == INTRINSIC_CONJG ? shared_argument(self, term, 0) : number_argument(self, term, 0);
     if (term->intrinsic == INTRINSIC_CMPLX)
-        return binary(self, IR_COMPLEX, x, argument(self, term, 1));
+        return binary(self, IR_COMPLEX, x, number_argument(self, term, 1));
     IrExpr *imaginary = ir_unary(self->ir, IR_IMAGINARY_PART, x);
     if (term->intrinsic == INTRINSIC_AIMAG)
         return imaginary;
@@ -131,7 +126,7 @@ static IrExpr *lower_on_model(Lowering *self, const Term *term)
         return math(self, "scale", math(self, "fraction", x, NULL), small_integer(self, term, 1));
     case INTRINSIC_NEAREST:
         return math(self, "nextafter", x,
-                    math(self, "copysign", infinity, ir_convert(self->ir, x->type, argument(self, term, 1))));
+                    math(self, "copysign", infinity, ir_convert(self->ir, x->type, number_argument(self, term, 1))));
     case INTRINSIC_ISNAN:
         return binary(self, IR_NOT_EQUAL, x, x);
     default:
@@ -147,10 +142,10 @@ IrExpr *lower_numeric_intrinsic(Lowering *self, const Term *term)
     case INTRINSIC_CONJG:
         return lower_on_parts(self, term);
     case INTRINSIC_ABS:
-        return magnitude(self, argument(self, term, 0));
+        return magnitude(self, number_argument(self, term, 0));
     case INTRINSIC_DIM: {
-        IrExpr *x = argument(self, term, 0);
-        return at_least_zero(self, subtract(self, x, argument(self, term, 1)));
+        IrExpr *x = number_argument(self, term, 0);
+        return at_least_zero(self, subtract(self, x, number_argument(self, term, 1)));
     }
     case INTRINSIC_MAX:
     case INTRINSIC_MIN:
@@ -163,7 +158,7 @@ IrExpr *lower_numeric_intrinsic(Lowering *self, const Term *term)
     case INTRINSIC_BESSEL_JN:
     case INTRINSIC_BESSEL_YN: {
         IrExpr *order = small_integer(self, term, 0);
-        return math(self, term->intrinsic == INTRINSIC_BESSEL_JN ? "jn" : "yn", argument(self, term, 1), order);
+        return math(self, term->intrinsic == INTRINSIC_BESSEL_JN ? "jn" : "yn", number_argument(self, term, 1), order);
     }
     case INTRINSIC_EXPONENT:
     case INTRINSIC_SCALE:

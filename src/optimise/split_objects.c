@@ -85,7 +85,7 @@ static void survey(Splitter *splitter, const IrBlock *block)
 {
     const IrBlock statements = ir_statements(splitter->ir, block);
     VEC_EACH (statement, &statements) {
-        if ((*statement)->kind == IR_DECLARE && (*statement)->var->kind == IR_OBJECT)
+        if (ir_declares_object(*statement))
             add_candidate(splitter, (*statement)->var, IR_VOID);
         VEC_EACH (reduction, &(*statement)->reductions)
             if (reduction->target && reduction->count->op == IR_INTEGER)

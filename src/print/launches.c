@@ -94,7 +94,7 @@ bool launcher_print_statement(Printer *printer, const IrStmt *statement)
         printer_line(printer, "wf_poke(call, %s, (%s[]){%s}, %" PRId64 ");", printer_expr(printer, statement->address),
                      printer_type(printer, statement->value->type), printer_expr(printer, statement->value),
                      ir_type_bytes(statement->value->type));
-    if (statement->kind == IR_DECLARE && statement->var->kind == IR_OBJECT)
+    if (ir_declares_object(statement))
         VEC_EACH (root, &schedule->roots.list)
             if ((*root)->var == statement->var)
                 printer_line(printer, "%s = wf_renew_array(call, &array_%s, %s, %s);",

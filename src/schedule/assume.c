@@ -1,6 +1,7 @@
 #include "schedule/assume.h"
 
 #include "analyse/polynomial.h"
+#include "analyse/reduction.h"
 #include "optimise/optimise.h"
 
 // The step along the first dimension of the root that `address` is in, or NULL.
@@ -82,9 +83,7 @@ IrExpr *assume_plain_arrays(Schedule *schedule, Nest *nest)
         if ((*node)->op == IR_EQUAL)
             assume_test_of_contiguity(&assumptions, schedule->region, *node);
     if (assumptions.values.count) {
-        IrVarSet reduced = {0};
-        VEC_EACH (reduction, &nest->reductions)
-            ir_set_add(ir, &reduced, reduction->var);
+        const IrVarSet reduced = reduction_vars(ir, &nest->reductions);
         ir_substitute_block(ir, &nest->body, &assumptions.values);
         optimise(ir, &nest->body, &reduced);
     }

@@ -59,7 +59,7 @@ static void reserve_stored(Version *version, const Nest *nest, const StoredVec *
     IrContext *ir = version->schedule->ir;
     IrExpr *total = ir_i64(ir, 0);
     VEC_EACH (array, stored) {
-        const Name name = array->object->name ? array->object->name : "a temporary";
+        const Name name = ir_var_name(array->object);
         ir_declare(&(IrBuilder){ir, version->host, nest->location}, array->object, array->bytes);
         total = ir_binary(ir, IR_ADD, total, array->bytes);
         remark_done(version->remarks, REMARK_LOOPS, array->declaration->location,

@@ -17,13 +17,13 @@ enum {
 static bool needs_scratch(const IrStmt *statement)
 {
     int64_t bytes;
-    return statement->kind == IR_DECLARE && statement->var->kind == IR_OBJECT &&
+    return ir_declares_object(statement) &&
            !(ir_is_integer(statement->value, &bytes) && bytes <= LOCAL_ARRAY_MAX_BYTES);
 }
 
 static bool is_heavy(const IrStmt *statement)
 {
-    return ir_is_loop(statement) || (statement->kind == IR_DECLARE && statement->var->kind == IR_OBJECT) ||
+    return ir_is_loop(statement) || ir_declares_object(statement) ||
            (statement_has_effect(statement) && statement->kind != IR_STORE);
 }
 

@@ -33,11 +33,6 @@ void fusion_require(Fusion *fusion, IrExpr *fact)
         fusion->result.facts = ir_binary(fusion->memory->ir, IR_AND, fusion->result.facts, fact);
 }
 
-const char *fusion_array_name(const IrVar *array)
-{
-    return array->name ? array->name : "a temporary";
-}
-
 bool fusion_element_at(const Fusion *fusion, IrExpr *address, IrType type, Element *element)
 {
     IrContext *ir = fusion->memory->ir;
@@ -155,7 +150,7 @@ static bool take_apart(Fusion *fusion, const IrBlock *block, IrExpr **is_reached
         IrStmt *statement = *each;
         IrExpr *guard = *is_reached;
         const IrBlock whole = IR_BLOCK_OF(statement);
-        if (statement->kind == IR_DECLARE && statement->var->kind == IR_OBJECT) {
+        if (ir_declares_object(statement)) {
             ir_set_add(ir, &fusion->arrays, statement->var);
         } else if (loop_may_spread(statement)) {
             if (!add_stage(fusion, statement, guard))
@@ -204,7 +199,7 @@ static bool scalars_are_settled(Fusion *fusion, const IrBlock *block, IrBlock *e
             if (mentions_any_in(ir, earlier_stages, &assigned) ||
                 reduction_find(&fusion->outer->reductions, statement->var))
                 return fusion_refuse(fusion, statement->location, "%s changes between them",
-                                     fusion_array_name(statement->var));
+                                     ir_var_name(statement->var));
         }
         if (!scalars_are_settled(fusion, &statement->body, earlier_stages) ||
             !scalars_are_settled(fusion, &statement->otherwise, earlier_stages))
@@ -269,7 +264,7 @@ static bool add_private_access(Fusion *fusion, Stage *stage, const Access *acces
 {
     IrContext *ir = fusion->memory->ir;
     const Location where = access->statement->location;
-    const char *name = fusion_array_name(element->array);
+    const char *name = ir_var_name(element->array);
     const IrVarSet own = ir_changed_vars(ir, &stage->nest.body);
     if (!access->is_direct || access->type == IR_VOID || access->statement->kind == IR_ATOMIC)
         return fusion_refuse(fusion, where, "%s is used other than element by element", name);
@@ -307,8 +302,7 @@ static bool analyse_stage(Fusion *fusion, Stage *stage)
         const IrReduction *outer = reduction_find(&fusion->outer->reductions, *var),
                           *inner = reduction_find(&nest->reductions, *var);
         if (!ir_set_has(&own, *var) && !(outer && inner && outer->op == inner->op))
-            return fusion_refuse(fusion, nest->location, "this nest sets %s for the code after it",
-                                 fusion_array_name(*var));
+            return fusion_refuse(fusion, nest->location, "this nest sets %s for the code after it", ir_var_name(*var));
     }
     VEC_EACH (reduction, &nest->reductions)
         if (reduction->target)
@@ -384,9 +378,7 @@ static bool add_consumer(Fusion *fusion, size_t index)
     fusion_expand(&fused, &fused.nest.loops, &fused.one_point);
     if (fusion->result.obstacle || !inputs_are_intact(fusion, index, &fused.one_point, &inner->body))
         return false;
-    IrVarSet reduced = {0};
-    VEC_EACH (reduction, &inner->reductions)
-        ir_set_add(ir, &reduced, reduction->var);
+    const IrVarSet reduced = reduction_vars(ir, &inner->reductions);
     optimise_remove_dead_code(ir, &fused.one_point, &reduced);
     if (mentions_any_in(ir, &fused.one_point, &fusion->arrays))
         return fusion_refuse(fusion, inner->location, "the address of a private array is used here");
@@ -412,8 +404,7 @@ void fusion_remark(const FusionResult *result, Remarks *remarks)
                         (*array)->name);
     VEC_EACH (array, &fusion->unwritten.vars)
         remark_done(remarks, REMARK_LOOPS, where,
-                    "private array %s may be read where nothing wrote it; such elements are 0",
-                    fusion_array_name(*array));
+                    "private array %s may be read where nothing wrote it; such elements are 0", ir_var_name(*array));
     VEC_EACH (stage, &fusion->stages)
         if (!stage->has_effect)
             remark_done(remarks, REMARK_LOOPS, stage->nest.location,
@@ -454,9 +445,7 @@ void fusion_add_preamble(const FusedNest *fused, IrBlock *body)
     ir_append_block(&builder, &fused->fusion->preamble);
     ir_append_block(&builder, body);
     *body = ir_clone(ir, &whole, NULL);
-    IrVarSet reduced = {0};
-    VEC_EACH (reduction, &fused->nest.reductions)
-        ir_set_add(ir, &reduced, reduction->var);
+    const IrVarSet reduced = reduction_vars(ir, &fused->nest.reductions);
     optimise_remove_dead_code(ir, body, &reduced);
 }
 

@@ -42,4 +42,3 @@ bool fusion_element_at(const Fusion *fusion, IrExpr *address, IrType type, Eleme
 bool fusion_elements_are_disjoint(const Fusion *fusion, const Element *a, const Element *b);
 // Joins stages that write other memory into one, where each iteration then depends on no other, to save passes.
 void fusion_join_stages(Fusion *fusion);
-const char *fusion_array_name(const IrVar *array);

@@ -4,7 +4,7 @@
 
 static bool needs_heap(const IrStmt *statement, const IrVarSet *varying)
 {
-    if (statement->kind != IR_DECLARE || statement->var->kind != IR_OBJECT)
+    if (!ir_declares_object(statement))
         return false;
     int64_t bytes;
     if (varying)
@@ -20,15 +20,9 @@ static void emit_frees(const IrBuilder *builder, const IrVarVec *pointers)
 
 static void free_before_leaving(IrContext *ir, const IrBlock *block, const IrVarVec *pointers)
 {
-    const IrBlock statements = ir_statements(ir, block);
-    Map inside = {0};
-    VEC_EACH (statement, &statements)
-        if ((*statement)->label && ((*statement)->kind == IR_BLOCK || (*statement)->kind == IR_LABEL))
-            map_put(&ir->scratch, &inside, ir_label_key((*statement)->label), *statement);
-    VEC_EACH (each, &statements) {
+    const IrBlock jumps = ir_outward_jumps(ir, block);
+    VEC_EACH (each, &jumps) {
         const IrStmt jump = **each;
-        if ((jump.kind != IR_EXIT && jump.kind != IR_GOTO) || map_get(&inside, ir_label_key(jump.label)))
-            continue;
         **each = (IrStmt){.kind = IR_BLOCK, .location = jump.location};
         const IrBuilder builder = {ir, &(*each)->body, jump.location};
         emit_frees(&builder, pointers);
@@ -39,7 +33,7 @@ static void free_before_leaving(IrContext *ir, const IrBlock *block, const IrVar
 static void emit_allocation(const IrBuilder *builder, const IrStmt *declaration, IrVar *pointer)
 {
     IrContext *ir = builder->ir;
-    const Name name = pointer->name ? pointer->name : name_of("a temporary");
+    const Name name = name_of(ir_var_name(pointer));
     ir_emit(builder, (IrStmt){.kind = IR_FREE, .address = ir_read(ir, pointer)}); // a goto may come round again
     ir_emit(builder, (IrStmt){.kind = IR_ALLOCATE,
                               .var = pointer,

@@ -208,7 +208,7 @@ static void split_block(Splitter *splitter, IrBlock *host, const IrBlock *block)
     IrBlock run = {0};
     for (size_t i = 0; i < block->count; i++) {
         IrStmt *statement = block->items[i];
-        if (statement->kind == IR_DECLARE && statement->var->kind == IR_OBJECT) {
+        if (ir_declares_object(statement)) {
             flush_run(splitter, host, &run);
             reserve_object(splitter, host, statement, &(IrBlock){block->items + i + 1, block->count - i - 1, 0});
         } else if (loop_may_spread(statement) && host_can_evaluate(splitter, statement->lower) &&

@@ -187,7 +187,7 @@ static bool require_same_shape(Fusion *fusion, const Element *output, const Elem
             fusion_require(fusion, fact);
     }
     return agree || fusion_refuse(fusion, fusion->outer->location, "%s is seen with two different shapes",
-                                  fusion_array_name(output->array));
+                                  ir_var_name(output->array));
 }
 
 // Where a stage's output is the wanted element: at which iteration, whether that is one of the stage's, and whether

@@ -91,9 +91,8 @@ void reduce_finish(Schedule *schedule, Launch *launch, const IrBuilder *builder,
 
 int64_t reduce_max_blocks(const IrReductionVec *reductions, int64_t otherwise)
 {
-    VEC_EACH (reduction, reductions)
-        if (reduction->target)
-            return REDUCE_ARRAY_MAX_BLOCKS;
+    if (reduction_any_is_of_array(reductions))
+        return REDUCE_ARRAY_MAX_BLOCKS;
     return reductions->count ? REDUCE_MAX_BLOCKS : otherwise;
 }
 

@@ -39,17 +39,9 @@ void schedule_remark_sequential(const Version *version, const IrBlock *block)
                         nest_describe_loop(ir, *statement));
 }
 
-static bool has_array_reduction(const IrStmt *statement)
-{
-    VEC_EACH (reduction, &statement->reductions)
-        if (reduction->target)
-            return true;
-    return false;
-}
-
 static bool may_be_shared_out(const IrStmt *statement)
 {
-    return loop_may_spread(statement) && !has_array_reduction(statement);
+    return loop_may_spread(statement) && !reduction_any_is_of_array(&statement->reductions);
 }
 
 // The scalars that `statement` sets for the code after it, each with a cell of shared memory.
@@ -244,11 +236,6 @@ static bool is_teamwork(const IrStmt *statement)
     return may_be_shared_out(statement) || statement_starts_threads(statement);
 }
 
-static bool declares_object(const IrStmt *statement)
-{
-    return statement->kind == IR_DECLARE && statement->var->kind == IR_OBJECT;
-}
-
 static void emit_block(const Team *team, const IrBuilder *outer, const IrBlock *block)
 {
     IrContext *ir = outer->ir;
@@ -267,13 +254,15 @@ static void emit_block(const Team *team, const IrBuilder *outer, const IrBlock *
                 continue;
             }
         }
-        const bool has_shared_loop = !has_array_reduction(statement) && ir_has_statement(&whole, is_teamwork);
-        const bool is_for_one = ir_has_statement(&whole, statement_has_effect) || has_array_reduction(statement);
+        const bool has_shared_loop =
+            !reduction_any_is_of_array(&statement->reductions) && ir_has_statement(&whole, is_teamwork);
+        const bool is_for_one =
+            ir_has_statement(&whole, statement_has_effect) || reduction_any_is_of_array(&statement->reductions);
         if (!has_shared_loop && is_for_one && !ir_jumps_out(ir, &whole)) {
             emit_on_one_thread(team, &builder, statement);
             continue;
         }
-        if (declares_object(statement))
+        if (ir_declares_object(statement))
             ir_set_add(ir, &team->kernel->team_objects, statement->var);
         if (statement->kind == IR_LOOP && statement->text)
             remark_done(team->version->remarks, REMARK_LOOPS, statement->location, "%s sequential in each team",

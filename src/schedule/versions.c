@@ -11,7 +11,7 @@
 static bool declares_array(const IrBlock *block)
 {
     VEC_EACH (statement, block)
-        if ((*statement)->kind == IR_DECLARE && (*statement)->var->kind == IR_OBJECT)
+        if (ir_declares_object(*statement))
             return true;
     return false;
 }
@@ -20,7 +20,7 @@ static LaunchVec plan_for_device(Version *version, Nest *nest)
 {
     LaunchVec launches = {0};
     // Each thread has its own accumulator of an array, so it runs whole iterations.
-    const bool may_share_out = reduce_max_blocks(&nest->reductions, 0) != REDUCE_ARRAY_MAX_BLOCKS;
+    const bool may_share_out = !reduction_any_is_of_array(&nest->reductions);
     const bool wants_teams = nest->is_pinned || (may_share_out && nest_prefers_inner_threads(&version->memory, nest));
     const bool may_fuse = version->facts && may_share_out && !nest->is_pinned && nest->loops.count &&
                           ir_has_statement(&nest->body, loop_may_spread);
@@ -147,7 +147,7 @@ void schedule_nest(Schedule *schedule, const IrBuilder *host, const Nest *origin
     heap_place_objects(ir, &nest.body, &varying);
     VEC_EACH (reduction, &nest.reductions)
         remark_done(schedule->remarks, REMARK_LOOPS, nest.location, "reduction(%s:%s)", reduction_spelling(reduction),
-                    reduction->var->name ? reduction->var->name : "a temporary");
+                    ir_var_name(reduction->var));
 
     Choice choice = {schedule, &nest, false};
     IrStmt *branch = ir_if(host, ir_convert(ir, IR_BOOL, ir_inquiry(ir, IR_IS_ON_DEVICE)));

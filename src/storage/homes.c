@@ -70,7 +70,7 @@ static const char *place_in_scratch(Placer *placer, const IrStmt *declaration, b
 {
     IrContext *ir = placer->ir;
     IrVar *object = declaration->var;
-    const char *name = object->name ? object->name : "a temporary";
+    const char *name = ir_var_name(object);
     const int threads = is_for_team ? 1 : placer->kernel->threads;
     IrExpr *each = round_up(ir, declaration->value, ELEMENT_ALIGNMENT);
     IrExpr *start = block_share(placer, ir_binary(ir, IR_MULTIPLY, each, ir_i64(ir, threads)), name);
@@ -141,7 +141,7 @@ void storage_place_objects(Schedule *schedule, Launch *launch, Kernel *kernel)
                 survey_expr(&placer, *slot);
         }
     VEC_EACH (statement, &statements)
-        if ((*statement)->kind == IR_DECLARE && (*statement)->var->kind == IR_OBJECT)
+        if (ir_declares_object(*statement))
             place_object(&placer, *statement);
     if (!placer.prologue.count)
         return;
