@@ -53,7 +53,7 @@ static void copy_on_cores(const Device *device, const Rows *rows, char *packed, 
 {
     const int64_t work = rows_bytes(rows) + rows->count * rows->planes * BYTES_LIKE_A_ROW;
     const int64_t tasks = device->backend->target == WF_TARGET_GPU ? work / BYTES_A_CORE : 1;
-    wf_cores_run(copy_share, &(Copy){rows, rows->host, packed, is_packing}, larger(tasks, 1));
+    wf_cores_copy(copy_share, &(Copy){rows, rows->host, packed, is_packing}, larger(tasks, 1));
 }
 
 // Buffers -----------------------------------------------------------------------------------------------------------

@@ -14,7 +14,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MAX_CORES = 1024, CACHE_LINE = 64, WORKER_STACK_BYTES = 64 * MIB, SPINS_A_ROUND = 64 };
+enum { MAX_CORES = 1024, MAX_COPYING_CORES = 8 };
+enum { CACHE_LINE = 64, WORKER_STACK_BYTES = 64 * MIB, SPINS_A_ROUND = 64 };
 
 static const double spin_seconds = 200e-6; // an idle worker sleeps after this long
 
@@ -25,8 +26,8 @@ typedef struct Share {
 
 static struct {
     pthread_mutex_t lock; // held by the host thread whose job is running
-    int64_t count;
-    bool has_workers;
+    int64_t allowed, count; // for the process, and for regions
+    int64_t workers;        // that have been started
     CpuKernel *kernel;
     const void *arguments;
     int64_t tasks, share_count;
@@ -51,19 +52,27 @@ static int64_t quota_in_cores(void)
 
 static void count_cores(void)
 {
-    int64_t count = wf_settings()->core_count;
-    if (!count) {
-        cpu_set_t allowed;
-        count = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
-        count = smaller(count, quota_in_cores());
-    }
-    cores.count = larger(1, smaller(count, MAX_CORES));
+    cpu_set_t set;
+    const int64_t seen = sched_getaffinity(0, sizeof set, &set) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&set);
+    cores.allowed = larger(1, smaller(smaller(seen, quota_in_cores()), MAX_CORES));
+    cores.count = wf_settings()->core_count ? smaller(wf_settings()->core_count, MAX_CORES) : cores.allowed;
+}
+
+static void count_once(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, count_cores);
+}
+
+int64_t wf_allowed_core_count(void)
+{
+    count_once();
+    return cores.allowed;
 }
 
 int64_t wf_core_count(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, count_cores);
+    count_once();
     return cores.count;
 }
 
@@ -109,7 +118,7 @@ static void *work(void *share)
             continue;
         // Once counted, a worker that still finds the job open keeps it from being replaced.
         cores.working++;
-        if (cores.job == job)
+        if (cores.job == job && (Share *)share - shares < cores.share_count)
             run_shares((Share *)share - shares);
         cores.working--;
     }
@@ -117,30 +126,29 @@ static void *work(void *share)
 }
 
 // A worker that cannot be started is not missed, since others take its share.
-static void start_workers(void)
+static void start_workers(int64_t count)
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    for (int64_t core = 1; core < cores.count; core++) {
+    while (cores.workers < count) {
         pthread_t thread;
-        pthread_create(&thread, &attributes, work, &shares[core]);
+        pthread_create(&thread, &attributes, work, &shares[++cores.workers]);
     }
     pthread_attr_destroy(&attributes);
-    cores.has_workers = true;
 }
 
-void wf_cores_run(CpuKernel *kernel, const void *arguments, int64_t tasks)
+static void run_tasks(CpuKernel *kernel, const void *arguments, int64_t tasks, int64_t most_threads)
 {
-    int64_t share_count = smaller(tasks, wf_core_count());
+    const int64_t share_count = smaller(tasks, most_threads);
     if (share_count <= 1 || pthread_mutex_trylock(&cores.lock) != 0) {
         for (int64_t task = 0; task < tasks; task++)
             kernel(arguments, task, tasks);
         return;
     }
-    if (!cores.has_workers)
-        start_workers();
+    if (cores.workers < share_count - 1)
+        start_workers(share_count - 1);
     cores.kernel = kernel;
     cores.arguments = arguments;
     cores.tasks = tasks;
@@ -157,4 +165,14 @@ void wf_cores_run(CpuKernel *kernel, const void *arguments, int64_t tasks)
     for (uint32_t spins = 0; cores.working;)
         spin(&spins);
     pthread_mutex_unlock(&cores.lock);
+}
+
+void wf_cores_run(CpuKernel *kernel, const void *arguments, int64_t tasks)
+{
+    run_tasks(kernel, arguments, tasks, wf_core_count());
+}
+
+void wf_cores_copy(CpuKernel *copy, const void *arguments, int64_t tasks)
+{
+    run_tasks(copy, arguments, tasks, smaller(wf_allowed_core_count(), MAX_COPYING_CORES));
 }

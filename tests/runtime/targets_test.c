@@ -1,4 +1,5 @@
 // Choosing where regions run, driving the GPU, the reports, and kernels that print or stop.
+#include "runtime/cpu/cores.h"
 #include "runtime/device.h"
 #include "tests/runtime/harness.h"
 
@@ -25,6 +26,30 @@ static void on_the_host_by_choice(void)
     wf_run(directive, successor_launcher, (WfView[]){ints(a, N), ints(a, N), {.dimensions = {{0, N, 0}}}}, NULL);
     wf_directive_end(directive);
     CHECK(all_are(a, N, 1));
+}
+
+static void note_thread(const void *threads, int64_t task, int64_t tasks)
+{
+    (void)tasks;
+    ((pthread_t *)threads)[task] = pthread_self();
+    usleep(1000);
+}
+
+static bool share_tasks(void (*run)(CpuKernel *, const void *, int64_t))
+{
+    pthread_t threads[N] = {0};
+    run(note_thread, threads, N);
+    for (int task = 0; task < N; task++)
+        if (!pthread_equal(threads[task], pthread_self()))
+            return true;
+    return false;
+}
+
+static void one_thread_for_regions_leaves_copies_more(void)
+{
+    CHECK(setenv("ACC_NUM_CORES", "1", true) == 0);
+    CHECK(share_tasks(wf_cores_copy) == (wf_allowed_core_count() > 1));
+    CHECK(!share_tasks(wf_cores_run));
 }
 
 static void devices_have_their_own_data(void)
@@ -290,6 +315,7 @@ static const Scenario scenarios[] = {
     SCENARIO(on_the_cpu, ON_ALL, .environment = {"OMP_TARGET_OFFLOAD=disabled"}, .counted = "\n"),
     SCENARIO(on_the_cpu, ON_ALL, .environment = {"ACC_DEVICE_TYPE=MultiCore"}, .counted = "\n"),
     SCENARIO(two_regions, ON_ALL, .environment = {"WARPFORT_MEMORY_LIMIT=lots"}, .status = 1, .says = {"a size"}),
+    SCENARIO(one_thread_for_regions_leaves_copies_more, ON_CPU),
     SCENARIO(devices_have_their_own_data, ON_GPU, .environment = {"MOCK_CUDA_DEVICES=2", "ACC_DEVICE_NUM=1"},
              .status = 1, .says = {"there is no device 3"}),
     SCENARIO(two_regions, ON_GPU, .environment = {TRACE, "ACC_DEVICE_NUM=1"}, .says = {"load cubin 90"}),
