@@ -1,6 +1,7 @@
 #include "resolve/sexp.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,8 @@ void sexp_fail(const SexpText *text)
 
 bool sexp_take(const char **at, char parenthesis)
 {
-    *at += strspn(*at, " \n\r");
+    while (**at == ' ' || **at == '\n' || **at == '\r')
+        ++*at;
     if (**at != parenthesis)
         return false;
     ++*at;
@@ -68,21 +70,21 @@ Sexp sexp_read(const SexpText *text, const char **at)
     return (Sexp){.kind = SEXP_INTEGER, .integer = strtoll(begin, NULL, 10)};
 }
 
+// Most of a file is skipped, and which character comes next cannot be predicted, so the loop does not branch on it.
 void sexp_skip_list(const SexpText *text, const char **at)
 {
+    static const int nesting[UCHAR_MAX + 1] = {['('] = 1, [')'] = -1};
     if (!sexp_take(at, '('))
         sexp_fail(text);
-    for (size_t depth = 1; depth;) {
-        const char next = *(*at)++;
-        if (!next)
+    const unsigned char *next = (const unsigned char *)*at;
+    int outside_string = -1; // a mask
+    for (int depth = 1; depth; next++) {
+        if (!*next)
             sexp_fail(text);
-        if (next == '\'')
-            *at = string_end(text, *at);
-        else if (next == '(')
-            depth++;
-        else if (next == ')')
-            depth--;
+        outside_string ^= -(*next == '\'');
+        depth += nesting[*next] & outside_string;
     }
+    *at = (const char *)next;
 }
 
 const Sexp *sexp_at(const Sexp *list, size_t index)
