@@ -190,6 +190,7 @@ bool front_translate(Compilation *compilation)
         .integer_kind = options->integer_8 ? 8 : 4,
         .real_kind = options->real_8 ? 8 : 4,
         .double_kind = options->real_8 && !options->double_8 ? 16 : 8,
+        .wraps_literals = options->no_range_check,
         .module_paths = search_folders(compilation, true),
     };
     Resolver *resolver = resolver_new(&compilation->arena, compilation->tree, &resolve_options);

@@ -158,7 +158,7 @@ Command gfortran_command_for_rewritten(Compilation *compilation)
     Command command = command_with(driver, ROLE_FLAG | (compilation->host.patched ? 0 : ROLE_CONFORMANCE));
     // These are what nvfortran allows.
     command_add(tools, &command, "-ffree-line-length-none", "-fallow-argument-mismatch", "-fallow-invalid-boz",
-                "-fallow-leading-underscore", "-fcray-pointer",
+                "-fallow-leading-underscore", "-fcray-pointer", "-fdollar-ok",
                 source_is_free_form(compilation) ? "-ffree-form" : "-ffixed-form", NULL);
     command_add_all(tools, &command, compilation->host.flags);
     if (compilation->lowered || options_have_modules(compilation->options))

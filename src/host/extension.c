@@ -3,7 +3,6 @@
 #include "host/rewriter.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 // Declarations ------------------------------------------------------------------------------------------------------
@@ -104,30 +103,6 @@ void mend_specification(Rewriter *rewriter)
             attempt_quietly(rewriter, drop_redeclared_functions, *stmt);
 }
 
-// Comparing logicals ------------------------------------------------------------------------------------------------
-
-static bool may_be_logical(const Expr *expr)
-{
-    const bool is_other_literal = expr->kind <= EXPR_BOZ && expr->kind != EXPR_LOGICAL;
-    return !is_other_literal && !(expr->kind == EXPR_UNARY && expr->op == OP_SUBTRACT);
-}
-
-// The parentheses keep the precedence that the comparison had.
-static void mend_comparison(Rewriter *rewriter, const void *subject)
-{
-    const Expr *expr = subject;
-    Scope *scope = current_scope(rewriter);
-    if (resolve_expr(scope, expr->left)->type.category != TYPE_LOGICAL)
-        return;
-    const Term *term = resolve_expr(scope, expr);
-    if (term->kind != TERM_BINARY && term->kind != TERM_CONSTANT) // the user has defined the operator
-        return;
-    const char *operation = expr->op == OP_EQ ? ".eqv." : ".neqv.";
-    patch_substitute(&rewriter->patch, expr->span,
-                     format(rewriter, "(%s %s %s)", text_of(rewriter, expr->left->span), operation,
-                            text_of(rewriter, expr->right->span)));
-}
-
 // Asking whether a pointer is allocated ------------------------------------------------------------------------------
 
 static void mend_allocated(Rewriter *rewriter, const void *subject)
@@ -139,18 +114,6 @@ static void mend_allocated(Rewriter *rewriter, const void *subject)
     const Symbol *argument = term_whole_symbol(term->arguments.items[0]);
     if (argument && argument->is_pointer)
         patch_substitute(&rewriter->patch, expr->left->span, "associated");
-}
-
-// Bit patterns in a constructor ---------------------------------------------------------------------------------------
-
-// They count as default integers, if they fit.
-static void mend_patterns(Rewriter *rewriter, const Expr *constructor)
-{
-    VEC_EACH (item, &constructor->items)
-        if ((*item)->kind == EXPR_BOZ && !constructor->type &&
-            strtoull((*item)->name, NULL, (*item)->radix) <= UINT32_MAX)
-            patch_substitute(&rewriter->patch, (*item)->span,
-                             format(rewriter, "int(%s)", text_of(rewriter, (*item)->span)));
 }
 
 // Asking about the compiler -----------------------------------------------------------------------------------------
@@ -220,36 +183,6 @@ static void mend_call(Rewriter *rewriter, const void *subject)
     finish_surround(rewriter, &around, false);
 }
 
-// Formats with no width ---------------------------------------------------------------------------------------------
-
-// As in (a, i) or (3f). Quoted text does not count.
-static bool lacks_a_width(const char *format)
-{
-    char quote = 0;
-    for (const char *at = format; *at; at++) {
-        if (quote ? *at == quote : *at == '\'' || *at == '"')
-            quote = quote ? 0 : *at;
-        if (quote || at == format || !strchr("IFGifg", *at) || isalpha((unsigned char)at[-1]))
-            continue;
-        const char next = at[1 + strspn(at + 1, " ")];
-        if (next == ',' || next == ')')
-            return true;
-    }
-    return false;
-}
-
-// The flag that allows them also refuses E0.d, and accepts bad input, so only a file that needs it gets it.
-static void note_formats(Rewriter *rewriter, const Stmt *stmt)
-{
-    if (stmt->kind == STMT_FORMAT)
-        rewriter->needs_default_widths |= lacks_a_width(text_of(rewriter, stmt->span));
-    for (size_t i = 0; stmt->kind == STMT_IO && i < stmt->controls.count; i++) {
-        const Expr *control = stmt->controls.items[i];
-        if (control->kind == EXPR_STRING && control->keyword == name_of("fmt"))
-            rewriter->needs_default_widths |= lacks_a_width(control->name);
-    }
-}
-
 // Stopping ----------------------------------------------------------------------------------------------------------
 
 // gfortran wants a blank in `stop(1)` and `stop"text"`.
@@ -265,6 +198,7 @@ static void mend_stop(Rewriter *rewriter, const Expr *code)
 typedef struct Mending {
     Rewriter *rewriter;
     const Stmt *stmt;
+    const Expr *whole; // whose parts are being visited
 } Mending;
 
 static bool is_the_statement(void *context, const Stmt *stmt)
@@ -272,29 +206,26 @@ static bool is_the_statement(void *context, const Stmt *stmt)
     return stmt == ((const Mending *)context)->stmt;
 }
 
+// Parts come first, since a substitution takes in those that lie inside it.
 static bool visit_own_expr(void *context, const Expr *expr)
 {
-    Rewriter *rewriter = ((const Mending *)context)->rewriter;
+    Mending *mending = context;
+    Rewriter *rewriter = mending->rewriter;
+    if (expr == mending->whole)
+        return true;
+    ast_walk_expr(&(Visitor){.expr = visit_own_expr, .context = &(Mending){rewriter, .whole = expr}}, expr);
     if (expr->kind == EXPR_APPLY && expr->left->kind == EXPR_NAME && expr->left->name == name_of("allocated"))
         attempt_quietly(rewriter, mend_allocated, expr);
     if (expr->kind == EXPR_APPLY && expr->left->kind == EXPR_NAME && !expr->items.count)
         attempt_quietly(rewriter, answer_about_compiler, expr);
-    if (expr->kind == EXPR_ARRAY)
-        mend_patterns(rewriter, expr);
-    if (expr->kind != EXPR_BINARY || (expr->op != OP_EQ && expr->op != OP_NE) || !may_be_logical(expr->left) ||
-        !may_be_logical(expr->right))
-        return true;
-    const Visitor operands = {.expr = visit_own_expr, .context = context};
-    ast_walk_expr(&operands, expr->left);
-    ast_walk_expr(&operands, expr->right);
-    attempt_quietly(rewriter, mend_comparison, expr);
+    mend_mixed_types(rewriter, expr);
     return false;
 }
 
 void mend_statement(Rewriter *rewriter, const Stmt *stmt)
 {
-    ast_walk_stmt(&(Visitor){is_the_statement, visit_own_expr, &(Mending){rewriter, stmt}}, stmt);
-    note_formats(rewriter, stmt);
+    ast_walk_stmt(&(Visitor){is_the_statement, visit_own_expr, &(Mending){rewriter, .stmt = stmt}}, stmt);
+    mend_io(rewriter, stmt);
     if (stmt->kind == STMT_CALL && stmt->target->kind == EXPR_NAME)
         attempt_quietly(rewriter, mend_call, stmt);
     if (stmt->kind == STMT_ATTRIBUTE && stmt->declaration->attributes == ATTR_DEVICE)

@@ -253,6 +253,15 @@ void mend_specification(Rewriter *rewriter);
 // Mends the statement itself, and none that it holds.
 void mend_statement(Rewriter *rewriter, const Stmt *stmt);
 
+// ---- mixed_types.c
+
+// Mends the expression itself, after its parts.
+void mend_mixed_types(Rewriter *rewriter, const Expr *expr);
+
+// ---- io_extension.c
+
+void mend_io(Rewriter *rewriter, const Stmt *stmt);
+
 // ---- concurrent.c
 
 // Whether gfortran would refuse this do concurrent, as it is or once it has been patched.

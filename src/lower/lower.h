@@ -8,6 +8,9 @@
 #include "parse/directive.h"
 #include "resolve/resolve.h"
 
+// For list-directed output with `advance=`, which nvfortran allows.
+#define FORMAT_LIKE_A_LIST "(*(1x,g0,:))"
+
 typedef struct LowerOptions {
     bool openmp;       // `target` constructs are regions
     bool stdpar;       // so is each outermost `do concurrent` of host code

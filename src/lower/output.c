@@ -186,9 +186,10 @@ static void set_unit(Lowering *self, IrStmt *print, const Expr *written)
 static void set_advance(Lowering *self, IrStmt *print, const Expr *written)
 {
     const Name advance = constant_text(resolve_expr(self->scope, written));
-    const char *end = print->text ? strrchr(print->text, ')') : NULL;
+    print->text = print->text ? print->text : name_of(FORMAT_LIKE_A_LIST);
+    const char *end = strrchr(print->text, ')');
     if (!advance || !end)
-        refuse(self, "'advance=' needs a constant and a format in device code");
+        refuse(self, "'advance=' needs a constant and a whole format in device code");
     if (*advance == 'n' || *advance == 'N')
         print->text = name_of(arena_format(self->arena, "%.*s,$)", (int)(end - print->text), print->text));
 }

@@ -371,6 +371,7 @@ typedef struct SyntaxTree {
     // The first syntax of CUDA Fortran, if any. It is read but not kept, so such a file must not be compiled.
     Location cuda_fortran;
     const char *cuda_word;       // with which that syntax starts
+    bool has_structures;         // DEC's, so `a.b` may be a component
     bool requires_shared_memory; // by a directive of its own
 } SyntaxTree;
 

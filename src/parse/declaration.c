@@ -242,7 +242,7 @@ void parse_type_declaration(Parser *parser, Stmt *stmt)
 
 void parse_record(Parser *parser, Stmt *stmt)
 {
-    parser->has_structures = true;
+    parser->tree->has_structures = true;
     stmt->declaration->type = parse_bare_type(parser);
     expect(parser, "/");
     parse_entities(parser, &stmt->declaration->entities, &(Entity){0});

@@ -16,7 +16,7 @@ void parse_type_definition(Parser *parser, Stmt *stmt)
 // statement of their own, which follows the definition.
 void parse_structure(Parser *parser, Stmt *stmt)
 {
-    parser->has_structures = true;
+    parser->tree->has_structures = true;
     stmt->declaration->attributes = ATTR_SEQUENCE;
     if (accept_char(parser, '/')) {
         stmt->name = expect_name(parser);

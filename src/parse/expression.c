@@ -239,7 +239,7 @@ Expr *parse_name_expr(Parser *parser)
 
 static bool at_structure_field(const Parser *parser)
 {
-    if (!parser->has_structures || *parser->at != '.' || !is_letter(parser->at[1]))
+    if (!parser->tree->has_structures || *parser->at != '.' || !is_letter(parser->at[1]))
         return false;
     const char *end;
     const Operator op = peek_operator(parser, &end);

@@ -40,7 +40,6 @@ typedef struct Parser {
     int depth;
     bool stopped;
     bool has_directives; // since the outermost unit began
-    bool has_structures; // then `a.b` may be a component
 } Parser;
 
 // ---- scan.c

@@ -121,7 +121,7 @@ bool at_assignment(const Parser *parser)
     for (at = skip_blanks(skip_name(at)); *at != '=';) {
         if (*at == '(' || *at == '[')
             at = skip_group(parser, at);
-        else if (*at == '%' || (*at == '.' && parser->has_structures))
+        else if (*at == '%' || (*at == '.' && parser->tree->has_structures))
             at = skip_blanks(skip_name(skip_blanks(at + 1)));
         else
             return false;

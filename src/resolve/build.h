@@ -35,8 +35,6 @@ void constant_store_component(Resolver *resolver, unsigned char *structure, cons
 
 const Term *term_convert(Resolver *resolver, const Term *term, Type type);
 const Term *term_parenthesise(Resolver *resolver, const Term *term);
-// The type to which two numeric, or two logical, operands are converted.
-Type type_common(Type a, Type b);
 bool operator_applies(Operator op, const Term *left, const Term *right);
 // An intrinsic operation; `left` is NULL if it is unary.
 const Term *term_operate(Resolver *resolver, Operator op, const Term *left, const Term *right, Location where);

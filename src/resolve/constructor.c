@@ -68,6 +68,10 @@ const Term *term_array(Resolver *resolver, const Type *type, const TermVec *item
         resolve_fail(resolver, where, "an empty array constructor needs a type");
     Term *array = term_new(resolver, TERM_ARRAY, type ? *type : first->type, where);
     array->type.is_class = false;
+    VEC_EACH (item, items) // nvfortran allows strings of unequal lengths
+        if (!type && (*item)->type.category == TYPE_CHARACTER && array->type.length != UNKNOWN_LENGTH &&
+            (*item)->type.length > array->type.length)
+            array->type.length = (*item)->type.length;
     take_items(resolver, array, items, 1);
     return fold_array(resolver, array);
 }

@@ -20,6 +20,10 @@ static const Term *resolve_digits(Scope *scope, const Expr *literal, Type type, 
     WideBits value = 0;
     for (const char *digit = literal->name; *digit; digit++)
         value = value * radix + (unsigned)(isdigit((unsigned char)*digit) ? *digit - '0' : tolower(*digit) - 'a' + 10);
+    // nvfortran gives a large literal the kind that it needs.
+    if (literal->kind == EXPR_INTEGER && !literal->left && value > INT32_MAX && value <= INT64_MAX &&
+        !scope->resolver->options.wraps_literals)
+        type.kind = sizeof(int64_t);
     unsigned char *bytes;
     const Term *term = constant_new(scope->resolver, type, 0, NULL, literal->where, &bytes);
     store_integer(bytes, (int)type_bytes(type), (Wide)value);

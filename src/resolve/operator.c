@@ -59,15 +59,6 @@ const Term *term_parenthesise(Resolver *resolver, const Term *term)
     return value;
 }
 
-Type type_common(Type a, Type b)
-{
-    if (a.category != b.category && (a.category == TYPE_BOZ || b.category == TYPE_BOZ))
-        return a.category == TYPE_BOZ ? b : a;
-    if (a.category != b.category && (a.category == TYPE_INTEGER || b.category == TYPE_INTEGER))
-        return a.category == TYPE_INTEGER ? b : a;
-    return type_of(b.category == TYPE_COMPLEX ? TYPE_COMPLEX : a.category, a.kind > b.kind ? a.kind : b.kind);
-}
-
 bool operator_applies(Operator op, const Term *left, const Term *right)
 {
     if (op == OP_NONE || op == OP_DEFINED || (left && left->rank && right->rank && left->rank != right->rank))

@@ -15,6 +15,7 @@ enum {
 // Zero means gfortran's default: 4, 4 and, for double precision, 8.
 typedef struct ResolveOptions {
     int integer_kind, real_kind, double_kind; // -i8 makes logicals 8 too
+    bool wraps_literals;                      // an integer too large for the default kind has that kind all the same
     StringVec module_paths; // searched in order for .mod and .smod files; the caller adds "." and gfortran's finclude
 } ResolveOptions;
 

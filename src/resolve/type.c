@@ -67,6 +67,15 @@ bool type_same(Type a, Type b)
            (a.category != TYPE_DERIVED || derived_same(a.derived, b.derived));
 }
 
+Type type_common(Type a, Type b)
+{
+    if (a.category != b.category && (a.category == TYPE_BOZ || b.category == TYPE_BOZ))
+        return a.category == TYPE_BOZ ? b : a;
+    if (a.category != b.category && (a.category == TYPE_INTEGER || b.category == TYPE_INTEGER))
+        return a.category == TYPE_INTEGER ? b : a;
+    return type_of(b.category == TYPE_COMPLEX ? TYPE_COMPLEX : a.category, a.kind > b.kind ? a.kind : b.kind);
+}
+
 int64_t type_bytes(Type type)
 {
     switch (type.category) {

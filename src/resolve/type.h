@@ -66,6 +66,8 @@ Type type_of_derived(Derived *derived);
 bool type_is_numeric(Type type);
 // Category, kind and declared type agree. Lengths and `is_class` are not compared.
 bool type_same(Type a, Type b);
+// The type to which two numeric, or two logical, operands are converted.
+Type type_common(Type a, Type b);
 // Of one element of the declared type; UNKNOWN_LENGTH for a character type of unknown length and for TYPE_ANY.
 int64_t type_bytes(Type type);
 int64_t type_alignment(Type type);

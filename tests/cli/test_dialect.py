@@ -92,6 +92,46 @@ class Meanings(CompilerTest):
         for flags in ("", "-acc"):
             self.assertEqual(self.printed(f"{flags} a.f90"), ["65280", "5", "-1"])
 
+    def test_a_list_that_does_not_advance(self):
+        self.write("a.f90", """
+            write(*, *, advance='no') 'on', 1
+            write(*, *) 'host'
+            !$acc serial
+            write(*, *, advance='no') 'on', 2
+            write(*, *) 'device'
+            !$acc end serial
+            end
+        """)
+        for flags in ("", "-acc -gpu=emulate"):
+            self.warpfort(f"{flags} a.f90")
+            self.assertEqual(self.execute("./a.out").stdout, " on 1 host\n on 2 device\n")
+
+    def test_binary_files_records_and_dollars(self):
+        self.write("a.f90", """
+            structure /pair/
+              integer first, second
+            end structure
+            record /pair/ p$q
+            p$q.first = 1
+            p$q.second = 2
+            open(10, file='one', form='BINARY')
+            open(11, file='two', access='sequential', form='binary')
+            write(10) p$q.first
+            write(11) p$q.first, p$q.second
+            close(10); close(11)
+            inquire(file='one', size=i)
+            inquire(file='two', size=j)
+            print *, i, j
+            end
+        """)
+        for flags in ("", "-acc"):
+            self.assertEqual(self.printed(f"{flags} a.f90"), ["4", "8"])
+
+    def test_a_large_literal_keeps_the_default_kind_if_ranges_are_not_checked(self):
+        self.write("a.f90", "!$acc serial\nprint *, kind(4294967295)\n!$acc end serial\nprint *, kind(4294967295)\nend\n")
+        self.assertEqual(self.printed("-acc -gpu=emulate a.f90"), ["8", "8"])
+        self.assertEqual(self.printed("-acc -gpu=emulate -fno-range-check a.f90"), ["4", "4"])
+
     def test_saved_locals(self):
         source = """
             subroutine count_calls(n)
