@@ -12,6 +12,9 @@ typedef struct WfStop {
     char file[WF_STOP_FILE_BYTES], message[WF_STOP_MESSAGE_BYTES];
 } WfStop;
 
+// How the format of a `write` with advance='no' ends.
+#define WF_NO_ADVANCE ")$"
+
 // Records follow it, each a WfLogRecord, its format, then its items. Every part starts at a multiple of 8 bytes.
 typedef struct WfLog {
     long long capacity;

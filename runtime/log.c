@@ -21,10 +21,12 @@ typedef struct Statement {
     char *unused[7];
     const char *format;
     size_t format_bytes;
+    size_t advance_bytes;
+    const char *advance;
     char rest[1024];
 } Statement;
 
-enum { STATEMENT_IS_LIST_DIRECTED = 1 << 7, STATEMENT_HAS_FORMAT = 1 << 12 };
+enum { STATEMENT_IS_LIST_DIRECTED = 1 << 7, STATEMENT_HAS_FORMAT = 1 << 12, STATEMENT_HAS_ADVANCE = 1 << 13 };
 
 void _gfortran_st_write(Statement *statement);
 void _gfortran_st_write_done(Statement *statement);
@@ -58,14 +60,25 @@ static void write_item(Statement *statement, const WfLogItem *item)
     }
 }
 
+static void set_format(Statement *statement, const char *format, size_t bytes)
+{
+    const size_t mark = strlen(WF_NO_ADVANCE);
+    statement->flags = STATEMENT_HAS_FORMAT;
+    statement->format = format;
+    statement->format_bytes = bytes;
+    if (bytes < mark || memcmp(format + bytes - mark, WF_NO_ADVANCE, mark) != 0)
+        return;
+    statement->flags |= STATEMENT_HAS_ADVANCE;
+    statement->advance = "no";
+    statement->advance_bytes = strlen(statement->advance);
+}
+
 static void write_record(const WfLogRecord *record, const WfSite *site)
 {
     Statement statement = {STATEMENT_IS_LIST_DIRECTED, record->unit, site->file, .line = site->line};
     const char *next = (const char *)(record + 1);
     if (record->format_bytes != WF_LIST_DIRECTED) {
-        statement.flags = STATEMENT_HAS_FORMAT;
-        statement.format = next;
-        statement.format_bytes = record->format_bytes;
+        set_format(&statement, next, record->format_bytes);
         next += WF_LOG_PADDED(record->format_bytes);
     }
     _gfortran_st_write(&statement);

@@ -71,9 +71,9 @@ static void protect_device_variables(Rewriter *rewriter, const void *subject)
             REFUSE(rewriter, entity->where,
                    "'attributes' is CUDA Fortran, which is not supported, except for a module's pointer or allocatable "
                    "that is never used");
-        if (!symbol->is_protected && !map_get(&rewriter->state->protected, symbol))
+        if (!symbol->is_protected && !map_get(&rewriter->state->given_attribute, symbol))
             emit(rewriter, "protected :: %s", entity->name);
-        map_put(rewriter->arena, &rewriter->state->protected, symbol, (void *)entity);
+        map_put(rewriter->arena, &rewriter->state->given_attribute, symbol, (void *)entity);
     }
 }
 
@@ -114,6 +114,29 @@ static void mend_allocated(Rewriter *rewriter, const void *subject)
     const Symbol *argument = term_whole_symbol(term->arguments.items[0]);
     if (argument && argument->is_pointer)
         patch_substitute(&rewriter->patch, expr->left->span, "associated");
+}
+
+// The address of what is no target -----------------------------------------------------------------------------------
+
+static void make_target(Rewriter *rewriter, const void *subject)
+{
+    const Expr *expr = subject;
+    const Unit *unit = rewriter->state->unit;
+    const Term *term = resolve_expr(current_scope(rewriter), expr);
+    if (term->kind != TERM_INTRINSIC || term->intrinsic != INTRINSIC_C_LOC ||
+        term->arguments.items[0]->kind != TERM_DESIGNATOR || !unit->specification.count)
+        return;
+    const Designator *designator = &term->arguments.items[0]->designator;
+    const Symbol *root = designator->symbol;
+    VEC_EACH (ref, &designator->refs)
+        if (ref->kind == REF_COMPONENT && ref->component->is_pointer)
+            return;
+    if (root->is_target || root->is_pointer || !root->owner || root->owner->kind != SCOPE_UNIT ||
+        root->owner->unit != unit || map_get(&rewriter->state->given_attribute, root))
+        return;
+    map_put(rewriter->arena, &rewriter->state->given_attribute, root, (void *)expr);
+    rewriter->code = &patch_last(&rewriter->patch, stmt_whole_span(VEC_LAST(&unit->specification)))->after;
+    emit(rewriter, "target :: %s", root->name);
 }
 
 // Asking about the compiler -----------------------------------------------------------------------------------------
@@ -214,9 +237,12 @@ static bool visit_own_expr(void *context, const Expr *expr)
     if (expr == mending->whole)
         return true;
     ast_walk_expr(&(Visitor){.expr = visit_own_expr, .context = &(Mending){rewriter, .whole = expr}}, expr);
-    if (expr->kind == EXPR_APPLY && expr->left->kind == EXPR_NAME && expr->left->name == name_of("allocated"))
+    const Name called = expr->kind == EXPR_APPLY && expr->left->kind == EXPR_NAME ? expr->left->name : NULL;
+    if (called && !strcmp(called, "allocated"))
         attempt_quietly(rewriter, mend_allocated, expr);
-    if (expr->kind == EXPR_APPLY && expr->left->kind == EXPR_NAME && !expr->items.count)
+    if (called && !strcmp(called, "c_loc"))
+        attempt_quietly(rewriter, make_target, expr);
+    if (called && !expr->items.count)
         attempt_quietly(rewriter, answer_about_compiler, expr);
     mend_mixed_types(rewriter, expr);
     return false;

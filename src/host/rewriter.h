@@ -52,7 +52,7 @@ typedef struct UnitState {
     StringVec declarations, prologue; // to go before the first executable statement
     Opening declared;                 // follows the prologue
     Map expiring;                     // by text: the locals that leave the device on return
-    Map protected;                    // by Symbol: the variables of `attributes(device)` statements so far
+    Map given_attribute;              // by Symbol: the variables that an added statement makes protected, or targets
     StringVec procedures;             // to be added to a module
     VEC(LabelUse) labels, branches;
 } UnitState;

@@ -159,7 +159,8 @@ typedef enum IrStmtKind {
     IR_ALLOCATE, // var = `value` bytes of heap for the array `text`, or null
     IR_FREE,     // address; null is allowed
     // One record of `items` with format `text`, or list-directed if that is NULL. It goes to the IR_I32 unit `value` if
-    // there is one, and otherwise to standard error or standard output, as `is_error` says.
+    // there is one, and otherwise to standard error or standard output, as `is_error` says. A format may end in
+    // abi/log.h's WF_NO_ADVANCE.
     IR_PRINT,
     IR_STOP, // ends the program with IR_I32 code `value` or message `text` (or neither), as `is_error` says
     // Each of a team's threads runs `body` once, and has its own copy of what that declares. No jump leaves it. There

@@ -9,7 +9,7 @@
 #include "resolve/resolve.h"
 
 // For list-directed output with `advance=`, which nvfortran allows.
-#define FORMAT_LIKE_A_LIST "(*(1x,g0,:))"
+#define FORMAT_LIKE_A_LIST "(*(:,1x,g0))"
 
 typedef struct LowerOptions {
     bool openmp;       // `target` constructs are regions

@@ -1,5 +1,6 @@
 #include "lower/output.h"
 
+#include "abi/log.h"
 #include "lower/designator.h"
 #include "lower/expression.h"
 
@@ -182,7 +183,6 @@ static void set_unit(Lowering *self, IrStmt *print, const Expr *written)
                      "or to a log whose unit is in a module, common block or argument");
 }
 
-// gfortran's edit descriptor `$` does what advance='no' does.
 static void set_advance(Lowering *self, IrStmt *print, const Expr *written)
 {
     const Name advance = constant_text(resolve_expr(self->scope, written));
@@ -191,7 +191,7 @@ static void set_advance(Lowering *self, IrStmt *print, const Expr *written)
     if (!advance || !end)
         refuse(self, "'advance=' needs a constant and a whole format in device code");
     if (*advance == 'n' || *advance == 'N')
-        print->text = name_of(arena_format(self->arena, "%.*s,$)", (int)(end - print->text), print->text));
+        print->text = name_of(arena_format(self->arena, "%.*s" WF_NO_ADVANCE, (int)(end - print->text), print->text));
 }
 
 void lower_io(Lowering *self, const Stmt *stmt)

@@ -200,6 +200,10 @@ static void parse_reduction(Parser *parser, const Directive *directive, const Cl
         expect(parser, ",");
     }
     const char *begin = parser->at;
+    if (directive->model == MODEL_ACC && is_letter(*begin) && !find_outside_groups(parser, begin, ':')) {
+        clause->items = parse_list(parser, parse_variable);
+        return;
+    }
     clause->word = parse_reduction_operator(parser);
     if (directive->model == MODEL_ACC && !is_intrinsic_reduction(clause->word))
         fail_at(parser, begin, "'%s' is not a reduction operator of OpenACC", clause->word);

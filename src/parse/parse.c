@@ -42,5 +42,7 @@ SyntaxTree *parse_source(Arena *arena, Diagnostics *diagnostics, const Source *s
     parse_statements(&parser);
     if (!parser.stopped)
         close_file(&parser);
+    if (!parser.error_count)
+        complete_bare_reductions(&parser);
     return parser.error_count ? NULL : tree;
 }

@@ -216,6 +216,11 @@ void check_clause(Parser *parser, const Directive *directive, Clause *clause);
 // Turns the directives of a unit, and of the units in it, into constructs.
 void nest_directives(Parser *parser, Unit *unit);
 
+// ---- bare_reduction.c
+
+// Gives each reduction clause that was written without an operator its own.
+void complete_bare_reductions(Parser *parser);
+
 // ---- spelling.c
 
 // Finds the known word that is nearest to a misspelt one. Set `word` and `length`, and zero the rest.

@@ -106,6 +106,49 @@ class Meanings(CompilerTest):
             self.warpfort(f"{flags} a.f90")
             self.assertEqual(self.execute("./a.out").stdout, " on 1 host\n on 2 device\n")
 
+    def test_a_kernel_does_not_advance_wherever_its_format_ends(self):
+        self.write("a.f90", """
+            !$acc serial
+            write(*, '(3i2)', advance='no') 1, 2
+            write(*, '(i2)', advance='no') 3, 4
+            write(*, '(a,/,a)', advance='no') 'x', 'y'
+            write(*, '(a)', advance='yes') 'z'
+            !$acc end serial
+            end
+        """)
+        self.warpfort("-acc -gpu=emulate a.f90")
+        self.assertEqual(self.execute("./a.out").stdout, " 1 2 3\n 4x\nyz\n")
+
+    def test_a_reduction_with_no_operator(self):
+        source = """
+            integer :: a(2) = 0, m = 0
+            !$acc parallel loop reduction(a) reduction(m)
+            do i = 1, 100
+              a(mod(i, 2) + 1) = a(mod(i, 2) + 1) - i
+              m = {}
+            end do
+            print *, a, m
+            end
+        """
+        self.write("a.f90", source.format("max(m, i)"))
+        self.write("b.f90", source.format("i"))
+        self.assertEqual(self.printed("-acc -gpu=emulate a.f90"), ["-2550", "-2500", "100"])
+        self.assertRegex(self.warpfort("-acc -c b.f90", status=1).stderr, "b.f90:2.*needs its operator")
+
+    def test_the_address_of_what_is_no_target(self):
+        self.write("a.f90", """
+            use iso_c_binding
+            integer :: a(3), b
+            integer, pointer :: p
+            a = 1
+            call c_f_pointer(c_loc(a(2)), p)
+            p = 5
+            print *, a, c_associated(c_loc(a), c_loc(b))
+            end
+        """)
+        for flags in ("-O2", "-O2 -acc"):
+            self.assertEqual(self.printed(f"{flags} a.f90"), ["1", "5", "1", "F"])
+
     def test_binary_files_records_and_dollars(self):
         self.write("a.f90", """
             structure /pair/
