@@ -10,15 +10,34 @@ typedef struct FreeLine {
     bool is_comment;
 } FreeLine;
 
-static FreeLine classify(const Cutter *cutter, size_t index)
+// nvfortran takes `!$accend kernels`, though a blank is required. Most other words make a comment, as in `!$accuracy`.
+static bool starts_acc_directive(const char *at)
+{
+    static const char *const words[] = {"atomic",   "cache",   "data",      "declare", "end",
+                                        "enter",    "exit",    "host_data", "kernels", "loop",
+                                        "parallel", "routine", "serial",    "update",  "wait"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        const char *after = skip_prefix(at, words[i]);
+        if (after && !is_word_character(*after))
+            return true;
+    }
+    return false;
+}
+
+// A line that continues a directive of the kind `continued` needs no blank after its sentinel.
+static FreeLine classify(const Cutter *cutter, size_t index, Sentinel continued)
 {
     const char *at = skip_blanks(cutter->source->text + cutter->source->lines.items[index].begin);
     if (*at != '!')
         return (FreeLine){at, SENTINEL_NONE, *at == '\n'};
     const Sentinel sentinel = cutter_sentinel(cutter, at + 1);
-    if (!sentinel || is_word_character(at[strlen("!$omp")]))
+    if (!sentinel)
         return (FreeLine){at, SENTINEL_NONE, true};
-    at = skip_blanks(at + strlen("!$omp"));
+    const char *after = at + strlen("!$omp");
+    if (is_word_character(*after) && sentinel != continued &&
+        !(sentinel == SENTINEL_ACC && starts_acc_directive(after)))
+        return (FreeLine){at, SENTINEL_NONE, true};
+    at = skip_blanks(after);
     return (FreeLine){at, sentinel, *at == '\n' || *at == '!'};
 }
 
@@ -83,14 +102,14 @@ static const char *find_continuation(Cutter *cutter)
     const Sentinel sentinel = cutter->statement.sentinel;
     size_t bare = 0; // a line with only the sentinel, which ends the directive if no other goes on with it
     for (size_t index = cutter->line + 1; index < cutter->source->lines.count; index++) {
-        const FreeLine line = classify(cutter, index);
+        const FreeLine line = classify(cutter, index, sentinel);
         if (line.is_comment && sentinel && line.sentinel == sentinel)
             bare = index;
         if (line.is_comment || (!sentinel && line.sentinel == SENTINEL_OMP))
             continue;
         if (sentinel && line.sentinel != sentinel) {
             cutter->line = bare ? (uint32_t)bare : cutter->line;
-            return bare ? classify(cutter, bare).at : NULL;
+            return bare ? classify(cutter, bare, sentinel).at : NULL;
         }
         cutter->line = (uint32_t)index;
         if (line.sentinel != sentinel)
@@ -107,7 +126,7 @@ static const char *find_continuation(Cutter *cutter)
 void cut_free_form(Cutter *cutter)
 {
     for (; cutter->line < cutter->source->lines.count; cutter->line++) {
-        const FreeLine line = classify(cutter, cutter->line);
+        const FreeLine line = classify(cutter, cutter->line, SENTINEL_NONE);
         if (line.is_comment)
             continue;
         cutter->statement.sentinel = line.sentinel;

@@ -87,6 +87,20 @@ class Meanings(CompilerTest):
         """)
         self.assertEqual(self.printed("-acc -gpu=emulate a.f90"), ["1", "4", "9"])
 
+    def test_no_blank_after_the_sentinel(self):
+        self.write("a.f90", """
+            use openacc
+            logical :: on
+            !$accuracy matters
+            !$accserial &
+            !$acccopyout(on)
+            on = .not. acc_on_device(acc_device_host)
+            !$accend  serial
+            print *, on
+            end
+        """)
+        self.assertEqual(self.printed("-acc -gpu=emulate a.f90"), ["T"])
+
     def test_bit_patterns_in_a_constructor(self):
         self.write("a.f90", "integer :: colours(3) = [z'00ff00', b'101', z'ffffffff']\nprint *, colours\nend\n")
         for flags in ("", "-acc"):
