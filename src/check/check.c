@@ -4,6 +4,7 @@
 #include "check/checker.h"
 #include "schedule/schedule.h"
 #include "schedule/threads.h"
+#include "schedule/whole.h"
 
 uint32_t checker_flags(const Checker *checker, const IrVar *var)
 {
@@ -187,7 +188,8 @@ static const char *prepare_reference(IrContext *ir, const IrBlock *block)
 const char *check_schedule_reference(Schedule *schedule)
 {
     schedule_bind_threads(schedule);
-    const char *obstacle = prepare_reference(schedule->ir, &schedule->body);
+    const char *obstacle = gangs_keep_own_scalar(schedule) ? "its results depend on the number of gangs"
+                                                           : prepare_reference(schedule->ir, &schedule->body);
     VEC_EACH (procedure, &schedule->outlined)
         obstacle = obstacle ? obstacle : prepare_reference(schedule->ir, &(*procedure)->body);
     if (!obstacle)

@@ -61,7 +61,7 @@ static void spell_out_block(League league, IrBlock *block, bool has_threads);
 static void spell_out_loop(League league, IrBuilder builder, IrStmt *loop, bool has_threads)
 {
     IrContext *ir = league.ir;
-    const bool takes_teams = league.team && (loop_is_for_gangs(loop) || (loop->levels & IR_LEVEL_GANG));
+    const bool takes_teams = league.team && loop_is_divided_by_gangs(loop);
     const bool takes_threads = league.is_inquisitive && !has_threads && checker_is_parallel(loop) &&
                                (loop->levels & (IR_LEVEL_WORKER | IR_LEVEL_VECTOR));
     if (takes_teams) {
@@ -127,7 +127,7 @@ void checker_spell_out_league(Checker *checker)
     IrContext *ir = checker->ir;
     Schedule *schedule = checker->schedule;
     IrBlock body = schedule->body;
-    League league = {checker, ir, .is_inquisitive = threads_are_visible(ir, &body)};
+    League league = {checker, ir, .is_inquisitive = threads_are_visible(ir, &body) || gangs_keep_own_scalar(schedule)};
     if (!league.is_inquisitive && !ir_has_statement(&body, statement_starts_threads) &&
         !(schedule->region->has_gang_count && has_own_effect(checker, &body)))
         return;

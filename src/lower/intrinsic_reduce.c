@@ -66,6 +66,13 @@ static IrExpr *most_extreme(Lowering *self, IrType type, bool is_largest)
     return ir_integer(self->ir, type, is_largest ? largest : -largest - 1);
 }
 
+// Where a search for the largest or least starts. The extreme of no reals is finite, but that of infinities is not.
+static IrExpr *start_of_extreme(Lowering *self, IrType type, IrOp op)
+{
+    return ir_type_is_real(type) ? ir_real(self->ir, type, op == IR_MIN ? INFINITY : -INFINITY)
+                                 : most_extreme(self, type, op == IR_MIN);
+}
+
 static IrOp combiner_of(Intrinsic intrinsic)
 {
     static const IrOp combiners[INTRINSIC_COUNT_OF] = {
@@ -93,9 +100,8 @@ static Value reduction_element(Lowering *self, const Operand *operand, IrExpr *c
         identity = most_extreme(self, type, op == IR_MIN);
     else if (op == IR_AND && result.category == TYPE_INTEGER)
         identity = number(self, type, -1);
-    // The extreme of no reals is finite, but that of infinities is not.
     const bool may_be_infinite = (op == IR_MAX || op == IR_MIN) && result.category == TYPE_REAL;
-    IrExpr *start = may_be_infinite ? ir_real(self->ir, type, op == IR_MIN ? INFINITY : -INFINITY) : identity;
+    IrExpr *start = may_be_infinite ? start_of_extreme(self, type, op) : identity;
     const Value total = {.type = result, .scalar = emit_scalar(self, type, start)};
     IrVar *has_any =
         may_be_infinite && operand->sources[MASK] ? emit_scalar(self, IR_I32, number(self, IR_I32, 0)) : NULL;
@@ -195,12 +201,10 @@ static Value extreme_number(Lowering *self, const Operand *operand)
 {
     const Type type = argument_of(operand->term, 0)->type;
     const IrType stored = stored_type(self, type);
-    const bool is_max = seeks_largest(operand);
-    IrVar *best = emit_scalar(self, stored,
-                              ir_type_is_real(stored) ? ir_real(self->ir, stored, is_max ? -INFINITY : INFINITY)
-                                                      : most_extreme(self, stored, !is_max));
+    const IrOp op = seeks_largest(operand) ? IR_MAX : IR_MIN;
+    IrVar *best = emit_scalar(self, stored, start_of_extreme(self, stored, op));
     const Nest nest = over_reduced(self, operand, NULL, IR_AUTO);
-    reduce_into(self, best, is_max ? IR_MAX : IR_MIN, operand_read(self, operand->sources[ARRAY], nest.indices));
+    reduce_into(self, best, op, operand_read(self, operand->sources[ARRAY], nest.indices));
     nest_close(self, &nest);
     return (Value){type, .scalar = best};
 }

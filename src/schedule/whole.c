@@ -1,5 +1,6 @@
 #include "schedule/whole.h"
 
+#include "analyse/flow.h"
 #include "analyse/reduction.h"
 #include "schedule/reduce.h"
 #include "schedule/threads.h"
@@ -12,6 +13,60 @@ bool loop_is_for_gangs(const IrStmt *statement)
 {
     return statement->kind == IR_LOOP && statement->mode == IR_PARALLEL &&
            (!statement->levels || statement->levels & IR_LEVEL_GANG);
+}
+
+// Teams divide a loop even if each must run its part in order.
+bool loop_is_divided_by_gangs(const IrStmt *statement)
+{
+    return loop_is_for_gangs(statement) || statement->levels & IR_LEVEL_GANG;
+}
+
+// A scalar in no clause that is only accumulated is a reduction instead. In OpenMP, teams share what `target` copied.
+static bool is_copied_for_each_gang(const Schedule *schedule, const IrStmt *loop, IrVar *var)
+{
+    IrReduction inferred;
+    VEC_EACH (capture, &schedule->region->captures)
+        if (capture->scalar == var && !schedule->region->is_openmp && !ir_set_has(&schedule->returned, var))
+            return capture->sharing == IR_FIRSTPRIVATE ||
+                   (capture->sharing == IR_IMPLICIT && !reduction_infer(schedule->ir, loop, var, &inferred));
+    return false;
+}
+
+static bool leaves_own_value(const Schedule *schedule, const IrVarSet *own, const IrStmt *loop)
+{
+    IrContext *ir = schedule->ir;
+    const IrVarSet changed = ir_changed_vars(ir, &loop->body), inner = ir_declared_vars(ir, &loop->body);
+    IrVarVec kept = {0};
+    VEC_EACH (var, &changed.vars) {
+        const IrReduction *reduction = reduction_find(&loop->reductions, *var);
+        if ((*var)->kind == IR_SCALAR && !ir_set_has(&inner, *var) && (!reduction || reduction->is_inferred) &&
+            (ir_set_has(own, *var) || is_copied_for_each_gang(schedule, loop, *var)))
+            VEC_PUSH(&ir->scratch, &kept, *var);
+    }
+    const Flow *flows = flow_of_each(ir, &schedule->body, loop, &kept);
+    for (size_t i = 0; i < kept.count; i++)
+        if (flows[i].is_read)
+            return true;
+    return false;
+}
+
+static bool any_leaves_own_value(const Schedule *schedule, const IrVarSet *own, const IrBlock *block)
+{
+    VEC_EACH (statement, block)
+        if (loop_is_divided_by_gangs(*statement) ? leaves_own_value(schedule, own, *statement)
+                                                 : any_leaves_own_value(schedule, own, &(*statement)->body) ||
+                                                       any_leaves_own_value(schedule, own, &(*statement)->otherwise))
+            return true;
+    return false;
+}
+
+// Without a count, the region may as well have one gang, with one value.
+bool gangs_keep_own_scalar(const Schedule *schedule)
+{
+    if (schedule->region->kind != IR_LEAGUE || !schedule->region->has_gang_count)
+        return false;
+    const IrVarSet own = ir_declared_vars(schedule->ir, &schedule->body);
+    return any_leaves_own_value(schedule, &own, &schedule->body);
 }
 
 // Whether each gang does something that adds up, outside the loops that gangs share.
@@ -40,6 +95,8 @@ const char *whole_region_is_required(Schedule *schedule)
     if (schedule->region->kind == IR_LEAGUE && schedule->region->has_gang_count &&
         has_redundant_effect(schedule, &schedule->body))
         return "each of the gangs that it asks for has an effect of its own";
+    if (gangs_keep_own_scalar(schedule))
+        return "each of the gangs that it asks for keeps a scalar of its own after a loop";
     return NULL;
 }
 
@@ -47,7 +104,14 @@ typedef struct League {
     Nest *nest;
     IrExpr *team, *teams; // IR_I64
     IrVarSet own;         // what the region declares
+    const IrVarSet *returned;
 } League;
+
+static bool is_for_all_teams(const League *league, const IrReduction *reduction)
+{
+    return !ir_set_has(&league->own, reduction->var) &&
+           (!reduction->is_inferred || ir_set_has(league->returned, reduction->var));
+}
 
 static void drop_gang_level(IrContext *ir, IrStmt *loop)
 {
@@ -76,8 +140,7 @@ static void emit_team_share(League *league, IrBuilder *builder, IrStmt *loop)
     VEC_EACH (reduction, &loop->reductions) {
         if (reduction->target)
             VEC_PUSH(&ir->scratch, &arrays, *reduction);
-        else if (!ir_set_has(&league->own, reduction->var) &&
-                 !reduction_find(&league->nest->reductions, reduction->var))
+        else if (is_for_all_teams(league, reduction) && !reduction_find(&league->nest->reductions, reduction->var))
             VEC_PUSH(&ir->scratch, &league->nest->reductions, *reduction);
     }
     reduce_start(builder, &arrays);
@@ -96,8 +159,7 @@ static void share_gang_loops(League *league, IrContext *ir, IrBlock *block)
     *block = (IrBlock){0};
     VEC_EACH (statement, &original) {
         IrBuilder builder = {ir, block, (*statement)->location};
-        // Teams divide a loop even if each must run its part in order.
-        if (loop_is_for_gangs(*statement) || (*statement)->levels & IR_LEVEL_GANG) {
+        if (loop_is_divided_by_gangs(*statement)) {
             emit_team_share(league, &builder, *statement);
             continue;
         }
@@ -145,7 +207,8 @@ void schedule_whole_region(Schedule *schedule)
         IrExpr *asked = ir_read(ir, schedule->asked_gangs);
         IrExpr *usual = ir_i64(ir, ir_has_statement(&nest.body, loop_is_for_gangs) ? DEFAULT_TEAMS : 1);
         teams = ir_let(&host, ir_select(ir, ir_binary(ir, IR_LESS, ir_i64(ir, 0), asked), asked, usual));
-        League league = {&nest, ir_convert(ir, IR_I64, ir_read(ir, team)), teams, ir_declared_vars(ir, &nest.body)};
+        League league = {&nest, ir_convert(ir, IR_I64, ir_read(ir, team)), teams, ir_declared_vars(ir, &nest.body),
+                         &schedule->returned};
         share_gang_loops(&league, ir, &nest.body);
     }
     teams = ir_convert(ir, IR_I32, teams);
