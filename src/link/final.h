@@ -1,5 +1,6 @@
 // link/final.h: the link that makes the output, from the user's inputs, the compiled kernels and the runtime.
 #pragma once
+#include "link/binary.h"
 #include "link/device_code.h"
 #include "link/libraries.h"
 #include "link/link.h"
@@ -13,6 +14,7 @@ typedef struct FinalLink {
     const DeviceCode *code; // NULL if nothing offloads
     const Sharing *sharing; // likewise
     const char *probe;      // the output of the first link
+    Binary probed;          // its symbols that the loader sees
     Section ir;             // of the objects
     LibraryVec libraries;
     bool is_checked;

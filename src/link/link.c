@@ -16,6 +16,7 @@ typedef struct Link {
     IrContext ir;
     IrReader reader;
     const char *probe;
+    Binary probed;
     Sharing *sharing;
     Section own_ir; // rather than that of shared libraries
     LibraryVec libraries;
@@ -89,6 +90,7 @@ static bool gather_ir(Link *link)
         fputs(errors ? errors : "", stderr);
         return false;
     }
+    link->probed = binary_read(tools->arena, probe);
     return read_ir(link, file_read(tools->arena, command.output, NULL));
 }
 
@@ -199,8 +201,7 @@ static void plan_unit(Link *link, const Program *program, const IrUnit *unit, Pl
 // GCC's regions start through libgomp, which knows none of our devices.
 static void warn_of_foreign_regions(Link *link)
 {
-    const Binary program = binary_read(link->tools->arena, link->probe);
-    if (!binary_find(&program, "GOMP_target_ext") && !binary_find(&program, "GOACC_parallel_keyed"))
+    if (!binary_find(&link->probed, "GOMP_target_ext") && !binary_find(&link->probed, "GOACC_parallel_keyed"))
         return;
     diag_warning(link->tools->diagnostics, (Location){0},
                  "an object has offload regions that GCC compiled: they will not see the data on warpfort's device");
@@ -257,6 +258,7 @@ bool link_run(Toolchain *tools, const LinkJob *job)
                              .settings = &link.settings,
                              .code = link.offloads ? &link.code : NULL,
                              .probe = link.probe,
+                             .probed = link.probed,
                              .sharing = link.sharing,
                              .libraries = link.libraries,
                              .ir = link.own_ir,

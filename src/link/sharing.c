@@ -75,8 +75,7 @@ static bool binds_symbols_itself(const LinkJob *job)
 // object takes the modules too, since the other driver's link has no archive of them.
 static void ask_for_runtime(const FinalLink *link, Command *command)
 {
-    const Binary probe = binary_read(link->tools->arena, link->probe);
-    VEC_EACH (symbol, &probe.symbols)
+    VEC_EACH (symbol, &link->probed.symbols)
         if (is_wanted(symbol) && (link->job->is_device_link || is_of_runtime(link->sharing, symbol)))
             final_ask_for(link->tools, command, symbol->name);
     VEC_EACH (name, &link->sharing->superseded)
@@ -109,8 +108,7 @@ static bool has_data_environment(const FinalLink *link)
 static void warn_of_hiding(const FinalLink *link)
 {
     Toolchain *tools = link->tools;
-    const Binary probe = binary_read(tools->arena, link->probe);
-    if (!binary_find(&probe, WF_LINK_REMINDER)) // it has no directive
+    if (!binary_find(&link->probed, WF_LINK_REMINDER)) // it has no directive
         return;
     diag_warning(tools->diagnostics, (Location){0},
                  "'%s' hides warpfort's runtime, so it shares no data on the device with other code",
