@@ -5,7 +5,7 @@
 
 static bool ends_loop(const Nest *nest, uint32_t label)
 {
-    return label && nest && is_loop(nest->stmt) && nest->stmt->loop && nest->stmt->loop->end_label == label;
+    return label && nest && stmt_is_loop(nest->stmt) && nest->stmt->loop && nest->stmt->loop->end_label == label;
 }
 
 Surround surround_action(Rewriter *rewriter, const Stmt *stmt, const Nest *nest)

@@ -73,7 +73,7 @@ static const Nest *destination_of(const UnitState *state, const LabelUse *branch
         return NULL;
     if (stmt->kind == STMT_EXIT || stmt->kind == STMT_CYCLE) {
         for (const Nest *nest = branch->nest; nest; nest = nest->outer)
-            if (stmt->name ? nest->stmt->name == stmt->name : is_loop(nest->stmt))
+            if (stmt->name ? nest->stmt->name == stmt->name : stmt_is_loop(nest->stmt))
                 return nest->outer;
         return branch->nest;
     }

@@ -119,11 +119,6 @@ const Stmt *unit_entry(const Unit *unit);
 // Its `contains` or `end` statement.
 Span end_of_execution(const Unit *unit);
 
-static inline bool is_loop(const Stmt *stmt)
-{
-    return stmt->kind == STMT_DO || stmt->kind == STMT_DO_WHILE || stmt->kind == STMT_DO_CONCURRENT;
-}
-
 static inline bool is_empty(Span span)
 {
     return span.begin == span.end;

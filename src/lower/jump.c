@@ -51,9 +51,8 @@ static bool is_destination(const Target *target, const Stmt *stmt)
     const Stmt *construct = target->construct;
     if (stmt->kind == STMT_RETURN || !construct)
         return stmt->kind == STMT_RETURN && !construct;
-    const bool is_loop =
-        construct->kind == STMT_DO || construct->kind == STMT_DO_WHILE || construct->kind == STMT_DO_CONCURRENT;
-    return target->is_cycle == (stmt->kind == STMT_CYCLE) && (stmt->name ? stmt->name == construct->name : is_loop);
+    return target->is_cycle == (stmt->kind == STMT_CYCLE) &&
+           (stmt->name ? stmt->name == construct->name : stmt_is_loop(construct));
 }
 
 void lower_leave(Lowering *self, const Stmt *stmt)

@@ -63,7 +63,7 @@ void levels_plan_loop(const Lowering *self, const Stmt *construct, const Stmt *l
     const bool is_independent = loop->kind == STMT_DO_CONCURRENT || directive_find(directive, CLAUSE_INDEPENDENT);
     const bool has_threads = (plan->levels ? plan->levels : levels_left(self, loop)) & ~single_levels(self);
     const bool needs_proof = self->constructs & ACC_KERNELS || !has_threads;
-    if (self->is_sequential || directive_find(directive, CLAUSE_SEQ))
+    if (self->is_sequential || directive->is_in_order || directive_find(directive, CLAUSE_SEQ))
         plan->mode = IR_SEQUENTIAL;
     else if (directive_find(directive, CLAUSE_AUTO) || (needs_proof && !is_independent))
         plan->mode = IR_AUTO;

@@ -5,6 +5,7 @@
 #include "lower/jump.h"
 #include "lower/locality.h"
 #include "lower/statement.h"
+#include "parse/early_exit.h"
 
 #include <inttypes.h>
 
@@ -139,7 +140,8 @@ static void add_levels(Lowering *self, LoopNest *nest, const Stmt *stmt)
     }
 }
 
-// Loops that have other statements between them are left as plain loops inside the nest, which gives the same results.
+// A loop that has other statements beside it, or that a branch leaves, stays a plain loop inside the nest, which gives
+// the same results.
 static LoopNest collect_nest(Lowering *self, const Stmt *stmt, const LoopPlan *plan)
 {
     LoopNest nest = {0};
@@ -154,7 +156,7 @@ static LoopNest collect_nest(Lowering *self, const Stmt *stmt, const LoopPlan *p
             refuse(self, "the collapse or tile clause covers %" PRId64 " loops, but the nest has only %" PRId64,
                    plan->depth, depth);
         }
-        is_perfect &= is_alone;
+        is_perfect &= is_alone && !loop_is_left_early(stmt);
         if (is_perfect)
             add_levels(self, &nest, stmt);
     }

@@ -139,6 +139,11 @@ bool ast_find_name(void *context, const Expr *expr)
     return true;
 }
 
+bool stmt_is_loop(const Stmt *stmt)
+{
+    return stmt->kind == STMT_DO || stmt->kind == STMT_DO_WHILE || stmt->kind == STMT_DO_CONCURRENT;
+}
+
 bool stmt_has_arms(const Stmt *stmt)
 {
     return stmt->kind >= STMT_IF && stmt->kind <= STMT_SELECT_RANK;

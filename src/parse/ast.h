@@ -398,6 +398,7 @@ typedef struct NameSearch {
 // A visitor of expressions, whose context is a NameSearch.
 bool ast_find_name(void *context, const Expr *expr);
 
+bool stmt_is_loop(const Stmt *stmt); // a do of any kind
 // Whether `arms` is the member of its union that the statement uses.
 bool stmt_has_arms(const Stmt *stmt);
 // From the first character of a statement to the last of everything that it holds.

@@ -214,6 +214,7 @@ struct Directive {
     VEC(TypeSpec *) types;
     Stmt *combiner, *initializer; // an assignment or a call
     bool in_region;               // it stands inside a compute construct or a target region
+    bool is_in_order;             // its loop is left early (parse/early_exit.h)
     bool is_end;                  // an end directive of host OpenMP that matches nothing
     // Host OpenMP is gfortran's to judge. If it could not be understood or matched, this says why, and it is a
     // STMT_DIRECTIVE whose clauses may be incomplete. That is an error only if a kernel reaches it.

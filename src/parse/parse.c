@@ -1,3 +1,4 @@
+#include "parse/early_exit.h"
 #include "parse/parser.h"
 
 // Returns after the last statement, or at the first error.
@@ -42,7 +43,9 @@ SyntaxTree *parse_source(Arena *arena, Diagnostics *diagnostics, const Source *s
     parse_statements(&parser);
     if (!parser.stopped)
         close_file(&parser);
-    if (!parser.error_count)
+    if (!parser.error_count) {
         complete_bare_reductions(&parser);
+        order_loops_left_early(diagnostics, &tree->units);
+    }
     return parser.error_count ? NULL : tree;
 }
