@@ -2,6 +2,7 @@
 
 #include "analyse/interval.h"
 #include "analyse/polynomial.h"
+#include "analyse/refill.h"
 
 // Beyond this many pairs of accesses to one array, a proof would take longer than it is worth.
 enum { MAX_PAIRS = 1000000 };
@@ -201,6 +202,23 @@ static void find_common_stores(Workspace *workspace, const IrBlock *block)
     }
 }
 
+static bool is_read_back(const Memory *memory, const Workspace *workspace, const AccessVec *all, const Access *write)
+{
+    VEC_EACH (read, all)
+        if (read->reads && memory_in_same_array(memory, write, read) &&
+            !ir_mentions_any(read->address, &workspace->per_iteration))
+            return true;
+    return false;
+}
+
+static bool is_among(const Memory *memory, const AccessVec *arrays, const Access *write)
+{
+    VEC_EACH (array, arrays)
+        if (memory_in_same_array(memory, array, write))
+            return true;
+    return false;
+}
+
 const char *dependence_shared_workspace(const Memory *memory, const IrStmt *loop, const IrVarSet *accumulators)
 {
     IrContext *ir = memory->ir;
@@ -215,13 +233,15 @@ const char *dependence_shared_workspace(const Memory *memory, const IrStmt *loop
     if (!workspace.common_stores.count)
         return NULL;
     const AccessVec accesses = shared_accesses(&(LoopFacts){.memory = memory}, loop);
-    VEC_EACH (write, &accesses)
-        if (write->writes && map_get(&workspace.common_stores, write->statement) &&
-            !ir_mentions_any(write->base, accumulators))
-            VEC_EACH (read, &accesses)
-                if (read->reads && read->base == write->base &&
-                    !ir_mentions_any(read->address, &workspace.per_iteration) &&
-                    memory_may_overlap(memory, write, read))
-                    return access_name(write);
+    AccessVec harmless = {0};
+    VEC_EACH (write, &accesses) {
+        if (!write->writes || !map_get(&workspace.common_stores, write->statement) ||
+            ir_mentions_any(write->base, accumulators) || !is_read_back(memory, &workspace, &accesses, write) ||
+            is_among(memory, &harmless, write))
+            continue;
+        if (!refill_is_harmless(memory, loop, write))
+            return access_name(write);
+        VEC_PUSH(&ir->scratch, &harmless, *write);
+    }
     return NULL;
 }

@@ -269,6 +269,11 @@ bool memory_may_overlap(const Memory *memory, const Access *a, const Access *b)
     return !path_fields_are_disjoint(&left, &right);
 }
 
+bool memory_in_same_array(const Memory *memory, const Access *a, const Access *b)
+{
+    return a->base == b->base && memory_may_overlap(memory, a, b);
+}
+
 const Access *memory_find_clash(const Memory *memory, const AccessVec *writers, const AccessVec *others)
 {
     VEC_EACH (writer, writers)

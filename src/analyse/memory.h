@@ -34,6 +34,8 @@ AccessVec memory_accesses(const Memory *memory, const IrBlock *block);
 AccessVec memory_own_accesses(const Memory *memory, IrStmt *statement); // not those of its blocks
 // Whether the two may touch the same byte, going by their bases and components alone.
 bool memory_may_overlap(const Memory *memory, const Access *a, const Access *b);
+// Whether they also have the same base.
+bool memory_in_same_array(const Memory *memory, const Access *a, const Access *b);
 // The first of `writers` that writes memory which one of `others` touches, or NULL.
 const Access *memory_find_clash(const Memory *memory, const AccessVec *writers, const AccessVec *others);
 // The variable that an access is to, for messages.

@@ -242,6 +242,10 @@ end subroutine
             """)
         self.assertIn("warning: this loop runs in order: it passes 's'", remarks)
 
+    def test_only_an_array_that_all_iterations_fill_alike_may_be_shared(self):
+        remarks = self.remarks((ROOT / "tests" / "run" / "arrays-filled-alike.f90").read_text())
+        self.assertEqual(re.findall(r"same elements of '(\w+)'", remarks), ["twice", "late", "own", "moving"])
+
     def test_a_temporary_of_a_kernels_region_holds_no_loop_back(self):
         remarks = self.remarks((ROOT / "tests" / "run" / "temporaries-of-kernels.f90").read_text())
         self.assertIn("loop over j parallel: spread over threads and blocks", remarks)
