@@ -219,7 +219,8 @@ static bool is_among(const Memory *memory, const AccessVec *arrays, const Access
     return false;
 }
 
-const char *dependence_shared_workspace(const Memory *memory, const IrStmt *loop, const IrVarSet *accumulators)
+const char *dependence_shared_workspace(const Memory *memory, const IrStmt *loop, const IrVarSet *accumulators,
+                                        const IrVarSet *unshared)
 {
     IrContext *ir = memory->ir;
     Workspace workspace = {.ir = ir};
@@ -238,6 +239,8 @@ const char *dependence_shared_workspace(const Memory *memory, const IrStmt *loop
         if (!write->writes || !map_get(&workspace.common_stores, write->statement) ||
             ir_mentions_any(write->base, accumulators) || !is_read_back(memory, &workspace, &accesses, write) ||
             is_among(memory, &harmless, write))
+            continue;
+        if (write->base->op == IR_ADDRESS && ir_set_has(unshared, write->base->var))
             continue;
         if (!refill_is_harmless(memory, loop, write))
             return access_name(write);

@@ -7,6 +7,7 @@
 const char *dependence_obstacle(const Memory *memory, const IrStmt *loop);
 
 // The name of an array that the iterations of a loop all use as the same workspace, or NULL: the loop writes and reads
-// elements that do not depend on the iteration. The `accumulators` of reductions are meant for that, and an array that
-// all fill alike does no harm (analyse/refill.h).
-const char *dependence_shared_workspace(const Memory *memory, const IrStmt *loop, const IrVarSet *accumulators);
+// elements that do not depend on the iteration. The `accumulators` of reductions are meant for that, an array that
+// all fill alike does no harm (analyse/refill.h), and the objects among `unshared` do not count.
+const char *dependence_shared_workspace(const Memory *memory, const IrStmt *loop, const IrVarSet *accumulators,
+                                        const IrVarSet *unshared);

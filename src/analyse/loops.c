@@ -162,16 +162,33 @@ static const char *settle_scalar(const LoopAnalysis *analysis, IrStmt *loop, con
     return NULL;
 }
 
+// Whether only gangs need divide it: it names no other level, and is outermost or collapsed with a loop that is.
+static bool can_be_left_to_gangs(const IrStmt *loop, const Enclosing *enclosing)
+{
+    for (; !loop->levels && enclosing; enclosing = enclosing->outer)
+        if (enclosing->loop->mode == IR_PARALLEL && enclosing->loop->location.line != loop->location.line)
+            return false;
+    return !(loop->levels & ~(unsigned)IR_LEVEL_GANG);
+}
+
 // `do concurrent` allows a workspace that each iteration defines before it reads, and the other models' users forget
 // `private`. Either way, running in order gives the right answer.
-static const char *check_workspace(const Classifier *classifier, const IrStmt *loop, const Enclosing *enclosing)
+static const char *check_workspace(const Classifier *classifier, IrStmt *loop, const Enclosing *enclosing)
 {
     const LoopAnalysis *analysis = classifier->analysis;
     IrVarSet accumulators = {0};
-    for (; enclosing; enclosing = enclosing->outer)
-        VEC_EACH (reduction, &enclosing->loop->reductions)
+    for (const Enclosing *around = enclosing; around; around = around->outer)
+        VEC_EACH (reduction, &around->loop->reductions)
             ir_set_add(analysis->ir, &accumulators, reduction->var);
-    const char *name = dependence_shared_workspace(&classifier->memory, loop, &accumulators);
+    const char *name = dependence_shared_workspace(&classifier->memory, loop, &accumulators, &(IrVarSet){0});
+    if (name && analysis->gangs && can_be_left_to_gangs(loop, enclosing)) {
+        const IrVarSet own = ir_declared_vars(analysis->ir, analysis->body);
+        name = dependence_shared_workspace(&classifier->memory, loop, &accumulators, &own);
+        if (!name) {
+            loop->levels = IR_LEVEL_GANG;
+            analysis->gangs->have_workspace = true;
+        }
+    }
     if (!name)
         return NULL;
     diag_warning(analysis->diagnostics, loop->location,
@@ -249,6 +266,8 @@ static void classify_block(Classifier *classifier, const IrBlock *block, const E
         if (obstacle && (!is_in_parallel || statement->mode == IR_PARALLEL))
             remark_not_done(classifier->analysis->remarks, REMARK_LOOPS, statement->location,
                             "loop not spread over threads: %s", obstacle);
+        if (obstacle && statement->mode == IR_PARALLEL && !is_in_parallel && classifier->analysis->gangs)
+            classifier->analysis->gangs->have_ordered_loop = true;
         if (obstacle)
             statement->mode = IR_SEQUENTIAL;
         else if (statement->mode == IR_AUTO)

@@ -3,6 +3,12 @@
 #include "analyse/memory.h"
 #include "base/remarks.h"
 
+// What classifying finds out about the gangs of a region.
+typedef struct GangNeeds {
+    bool have_workspace;    // a loop's iterations use their gang's own array, so each gang must take its share in turn
+    bool have_ordered_loop; // one that they were to divide runs in order
+} GangNeeds;
+
 typedef struct LoopAnalysis {
     IrContext *ir;
     const Roots *roots;
@@ -13,6 +19,7 @@ typedef struct LoopAnalysis {
     Diagnostics *diagnostics;
     const char *directive; // that says a loop is independent, in the region's own model
     IrVarSet *privatised;  // gains the scalars that are made private to some loop
+    GangNeeds *gangs;      // NULL if the region has none
 } LoopAnalysis;
 
 // Afterwards no loop is IR_AUTO: those proved independent are IR_ELEMENTWISE, and the rest IR_SEQUENTIAL.

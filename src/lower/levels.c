@@ -98,12 +98,15 @@ void levels_sink_private_arrays(Lowering *self, const Stmt *construct, Sharing *
 {
     const Unit *unit = self->scope->unit;
     const bool is_internal = unit->host && unit->host->kind != UNIT_MODULE && unit->host->kind != UNIT_SUBMODULE;
-    const bool may_be_used_unnamed = construct->body.count > 1 && (unit->contains.count || is_internal);
+    StmtVec body = {0};
+    VEC_EACH (stmt, &construct->body)
+        if ((*stmt)->kind != STMT_DIRECTIVE || (*stmt)->directive->leaves != ACC_CACHE)
+            VEC_PUSH(self->arena, &body, *stmt);
+    const bool may_be_used_unnamed = body.count > 1 && (unit->contains.count || is_internal);
     Sharing left = {0};
     VEC_EACH (listed, &for_gangs->variables) {
         const bool is_workspace = !capture_is_scalar(listed->symbol) && !listed->is_initialised && !may_be_used_unnamed;
-        const bool sinks =
-            is_workspace && has_unrelated_iterations(self, only_user(&construct->body, listed->spelling));
+        const bool sinks = is_workspace && has_unrelated_iterations(self, only_user(&body, listed->spelling));
         sharing_add(self, sinks ? for_loops : &left, *listed);
     }
     *for_gangs = left;

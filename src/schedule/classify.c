@@ -84,6 +84,7 @@ void schedule_classify_loops(Schedule *schedule)
     IrVarSet privatised = {0};
     LoopAnalysis analysis = schedule_loop_analysis(schedule);
     analysis.privatised = &privatised;
+    analysis.gangs = schedule->region->kind == IR_LEAGUE ? &schedule->gangs : NULL;
     loops_classify(&analysis);
     remark_privates(schedule, &privatised);
     VEC_EACH (var, &unlisted)

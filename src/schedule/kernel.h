@@ -152,6 +152,7 @@ typedef struct Schedule {
     IrVarSet globals;  // the captured scalars that are memory because callees name them too
     IrVarSet strided;  // the bases of the roots whose strides have been warned of
     IrVarSet returned; // the captured scalars whose last value goes back
+    GangNeeds gangs;
     Hardware hardware;
     IrVar *asked_gangs, *asked_threads; // IR_I64, set by the launcher; 0 if the user did not say
     IrVar *device_number;               // IR_I32, set by the launcher

@@ -95,6 +95,8 @@ const char *whole_region_is_required(Schedule *schedule)
     if (schedule->region->kind == IR_LEAGUE && schedule->region->has_gang_count &&
         has_redundant_effect(schedule, &schedule->body))
         return "each of the gangs that it asks for has an effect of its own";
+    if (schedule->gangs.have_workspace)
+        return "each gang works in an array of its own";
     if (gangs_keep_own_scalar(schedule))
         return "each of the gangs that it asks for keeps a scalar of its own after a loop";
     return NULL;
@@ -205,7 +207,8 @@ void schedule_whole_region(Schedule *schedule)
     IrExpr *teams = ir_i64(ir, 1);
     if (schedule->region->kind == IR_LEAGUE) {
         IrExpr *asked = ir_read(ir, schedule->asked_gangs);
-        IrExpr *usual = ir_i64(ir, ir_has_statement(&nest.body, loop_is_for_gangs) ? DEFAULT_TEAMS : 1);
+        const bool is_divided = ir_has_statement(&nest.body, loop_is_for_gangs) && !schedule->gangs.have_ordered_loop;
+        IrExpr *usual = ir_i64(ir, is_divided ? DEFAULT_TEAMS : 1);
         teams = ir_let(&host, ir_select(ir, ir_binary(ir, IR_LESS, ir_i64(ir, 0), asked), asked, usual));
         League league = {&nest, ir_convert(ir, IR_I64, ir_read(ir, team)), teams, ir_declared_vars(ir, &nest.body),
                          &schedule->returned};

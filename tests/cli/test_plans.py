@@ -246,6 +246,11 @@ end subroutine
         remarks = self.remarks((ROOT / "tests" / "run" / "arrays-filled-alike.f90").read_text())
         self.assertEqual(re.findall(r"same elements of '(\w+)'", remarks), ["twice", "late", "own", "moving"])
 
+    def test_an_array_of_each_gang_holds_no_gang_loop_back(self):
+        remarks = self.remarks((ROOT / "tests" / "run" / "workspaces-of-gangs.f90").read_text())
+        self.assertEqual(re.findall(r"same elements of '(\w+)'", remarks), ["common"])
+        self.assertEqual(remarks.count("each gang works in an array of its own"), 4)
+
     def test_a_temporary_of_a_kernels_region_holds_no_loop_back(self):
         remarks = self.remarks((ROOT / "tests" / "run" / "temporaries-of-kernels.f90").read_text())
         self.assertIn("loop over j parallel: spread over threads and blocks", remarks)
