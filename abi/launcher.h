@@ -6,6 +6,9 @@
 // For those with loops, whose copies in each launcher would take the C compiler long.
 #define WF_ONE_COPY static __attribute__((unused, noinline))
 
+// A launcher is long and runs once a launch, so optimising it as its CPU kernels are would cost far more than it saves.
+#define WF_LAUNCHER(level) __attribute__((optimize(#level, "fp-contract=off", "no-strict-aliasing")))
+
 #ifdef WF_EMULATOR_LINKED
 #define WF_DECLARE_EMULATED(name) void name(const void *arguments);
 #define WF_EMULATED(name) name

@@ -72,8 +72,11 @@ char *arena_vformat(Arena *arena, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
-    const size_t bytes = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    char usual[512]; // so that most text is formatted only once
+    const size_t bytes = (size_t)vsnprintf(usual, sizeof usual, format, again) + 1;
     va_end(again);
+    if (bytes <= sizeof usual)
+        return arena_copy(arena, usual, bytes);
     char *text = arena_alloc(arena, bytes);
     vsnprintf(text, bytes, format, arguments);
     return text;

@@ -39,9 +39,13 @@ void text_vformat(Text *text, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
-    const size_t length = (size_t)vsnprintf(NULL, 0, format, again);
+    char usual[512]; // so that most text is formatted only once
+    const size_t length = (size_t)vsnprintf(usual, sizeof usual, format, again);
     va_end(again);
-    vsnprintf(extend(text, length), length + 1, format, arguments);
+    if (length < sizeof usual)
+        memcpy(extend(text, length), usual, length);
+    else
+        vsnprintf(extend(text, length), length + 1, format, arguments);
 }
 
 void text_format(Text *text, const char *format, ...)

@@ -187,7 +187,8 @@ void print_host_code(const Schedule *schedule, Text *out)
         if ((*root)->kind == ROOT_STATIC)
             map_put(&schedule->ir->scratch, &statics, *root, declare_static(&printer, (*root)->var));
 
-    printer_line(&printer, "void %s(WfCall *call) {", schedule->region->symbol);
+    printer_line(&printer, "WF_LAUNCHER(%s) void %s(WfCall *call) {", schedule->spares_host ? "O0" : "Og",
+                 schedule->region->symbol);
     IrVarSet defined = print_start(&printer, &statics);
     Preamble preamble = preamble_start(schedule, &defined);
     print_locals(&printer, &defined);

@@ -13,6 +13,7 @@
 #include "base/file.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -231,19 +232,36 @@ static void read_storage(Storage *storage)
     }
 }
 
+// A gzip file ends in the size of its contents. Reading them straight into their place spares a copy and its pages.
+static size_t likely_size(const char *path)
+{
+    enum { LEAST = 1 << 12, MOST = 1 << 26 };
+    unsigned char end[4] = {0};
+    FILE *stream = fopen(path, "rb");
+    if (!stream)
+        return LEAST;
+    const bool is_read = !fseek(stream, -(long)sizeof end, SEEK_END) && fread(end, sizeof end, 1, stream);
+    fclose(stream);
+    const size_t size = end[0] | end[1] << 8 | end[2] << 16 | (size_t)end[3] << 24;
+    return is_read && size > LEAST && size < MOST ? size : LEAST;
+}
+
 static char *read_compressed(Arena *arena, const char *path)
 {
     gzFile stream = gzopen(path, "rb");
     if (!stream)
         return NULL;
-    Text text = {0};
-    char chunk[1 << 14];
-    int length;
-    while ((length = gzread(stream, chunk, sizeof(chunk))) > 0 && text.length < MAX_MODULE_BYTES)
-        text_append(&text, chunk, (size_t)length);
-    char *bytes = gzclose(stream) == Z_OK && !length ? arena_string(arena, text_string(&text), text.length) : NULL;
-    text_free(&text);
-    return bytes;
+    size_t room = likely_size(path) + 1, length = 0;
+    char *bytes = arena_alloc(arena, room);
+    int added;
+    while ((added = gzread(stream, bytes + length, (unsigned)(room - length))) > 0) {
+        length += (size_t)added;
+        if (length >= MAX_MODULE_BYTES)
+            break;
+        if (length == room)
+            bytes = memcpy(arena_alloc(arena, room *= 2), bytes, length);
+    }
+    return gzclose(stream) == Z_OK && !added ? bytes : NULL;
 }
 
 static const char *skip_heading(ModFile *file)
