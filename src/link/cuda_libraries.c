@@ -52,6 +52,9 @@ void cuda_libraries_add(Toolchain *tools, Command *command, StringVec names)
             for (size_t k = 0; (is_named || !**name) && k < COUNT_OF(libraries[i].files) && libraries[i].files[k]; k++)
                 add_file(tools, command, libraries[i].files[k], is_named);
         }
-    add_file(tools, command, "cudart", false);
+    // As under nvfortran, using a library's module is enough.
+    static const char *const with_modules[] = {"cufft", "curand", "cudart"};
+    for (size_t i = 0; i < COUNT_OF(with_modules); i++)
+        add_file(tools, command, with_modules[i], false);
     command_add(tools, command, "-Wl,--pop-state", NULL);
 }

@@ -430,6 +430,16 @@ static Clause parse_clause(Parser *parser, const Directive *directive)
     return clause;
 }
 
+void parse_clause_at(Parser *parser, Directive *directive, const char *at)
+{
+    const char *resume = parser->at;
+    advance_to(parser, at);
+    Clause clause = parse_clause(parser, directive);
+    check_clause(parser, directive, &clause);
+    VEC_PUSH(parser->arena, &directive->clauses, clause);
+    advance_to(parser, resume);
+}
+
 void parse_clauses(Parser *parser, Directive *directive)
 {
     const bool has_device_groups =

@@ -264,10 +264,16 @@ static void place_by_clauses(Directive *directive)
 
 void parse_directive(Parser *parser, Directive *directive)
 {
+    // Programs for nvfortran also have `!$acc if (condition) update ...`.
+    const char *condition = directive->model == MODEL_ACC && match(parser, parser->at, "if (") ? parser->at : NULL;
+    if (condition)
+        advance_to(parser, skip_group(parser, strchr(condition, '(')));
     const DirectiveRow *row = parse_directive_name(parser, directive->model);
     directive->name = row->name;
     directive->leaves = row->leaves;
     directive->placement = row->placement;
+    if (condition)
+        parse_clause_at(parser, directive, condition);
     if (row->leaves == OMP_FLUSH)
         parse_clauses(parser, directive); // its memory order comes first
     if (row->arguments && accept_char(parser, '(')) {

@@ -209,6 +209,7 @@ void parse_directive_statement(Parser *parser);
 // Reads a directive's name, arguments and clauses, up to the end of the statement or a `)`.
 void parse_directive(Parser *parser, Directive *directive);
 void parse_clauses(Parser *parser, Directive *directive);
+void parse_clause_at(Parser *parser, Directive *directive, const char *at); // one, and then goes back
 void parse_wait_arguments(Parser *parser, Clause *clause);
 Expr *parse_variable(Parser *parser); // a designator or /common/
 // Checks a clause against those before it.

@@ -49,6 +49,14 @@ class Curand(CompilerTest):
         self.warpfort("-acc -gpu=emulate library.c main.f90")
         self.assertEqual(" ".join(self.output_of("./a.out")), "101 0 102 103 106 105 104 104 110 116")
 
+    def test_the_toolkits_library_is_linked_unasked(self):
+        self.write("library.c", "int curandCreateGenerator(void) { return 7; }\n")
+        self.write("a.f90", "use curand\ntype(curandGenerator) :: g\nprint *, curandCreateGenerator(g, 100)\nend\n")
+        self.execute("mkdir -p kit/lib64")
+        self.execute("cc -shared -fPIC library.c -o kit/lib64/libcurand.so")
+        self.warpfort("-acc -cuda -gpu=emulate a.f90", NVHPC_CUDA_HOME=str(self.folder / "kit"))
+        self.assertEqual(self.output_of("./a.out"), ["7"])
+
     def test_a_generator_in_a_kernel_is_an_error(self):
         self.write("a.f90", "use openacc_curand\n!$acc serial\ncall curand_init(1, 0, 0, h)\n!$acc end serial\nend\n")
         self.assertRegex(self.warpfort("-acc -gpu=emulate a.f90", status=1).stderr, "a.f90:3.*curand_init")

@@ -87,6 +87,18 @@ class Meanings(CompilerTest):
         """)
         self.assertEqual(self.printed("-acc -gpu=emulate a.f90"), ["1", "4", "9"])
 
+    def test_a_condition_before_the_name_of_a_directive(self):
+        self.write("a.f90", """
+            integer :: a(2) = 1
+            !$acc enter data copyin(a)
+            a = 2
+            !$acc if (size(a) > (1)) update host(a(1:1))
+            !$acc if( size(a) > 2 ) update host(a(2:2))
+            print *, a
+            end
+        """)
+        self.assertEqual(self.printed("-acc -gpu=emulate a.f90"), ["1", "2"])
+
     def test_no_blank_after_the_sentinel(self):
         self.write("a.f90", """
             use openacc
