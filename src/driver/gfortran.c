@@ -55,7 +55,7 @@ StringVec gfortran_macros(Driver *driver)
     if (driver->predefined.count)
         return driver->predefined;
     Command command = command_with(driver, ROLE_FLAG);
-    command_add(&driver->tools, &command, "-E", "-dM", "-x", "f95-cpp-input", "/dev/null", NULL);
+    command_add(&driver->tools, &command, "-w", "-E", "-dM", "-x", "f95-cpp-input", "/dev/null", NULL);
     command.errors = toolchain_scratch(&driver->tools, "errors"); // its warnings come again with the compile
     char *output = command_output(&driver->tools, command);
     const char *errors = output ? NULL : file_read(&driver->arena, command.errors, NULL);

@@ -124,6 +124,7 @@ static void pass_settled_flags(OptionReader *reader)
         {options->backslash_escapes, ROLE_FLAG, "-fbackslash"},
         {options->saves_locals, ROLE_FLAG, "-fno-automatic"},
         {options->no_range_check, ROLE_FLAG, "-fno-range-check"},
+        {options->is_nvfortran, ROLE_FLAG, "-Wno-error"}, // a build that is clean there was not written for gfortran's
         {options->is_shared && !options->is_device_link, ROLE_LINK, "-shared"},
         {options->is_partial, ROLE_LINK, "-r"},
         {options->links_cxx, ROLE_LIBRARY, "-lstdc++"},

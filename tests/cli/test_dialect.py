@@ -99,6 +99,13 @@ class Meanings(CompilerTest):
         """)
         self.assertEqual(self.printed("-acc -gpu=emulate a.f90"), ["1", "2"])
 
+    def test_warnings_as_errors(self):
+        self.write("clean.F90", "#define N 1\nprint *, N\nend\n")
+        self.warpfort("-acc -ffree-form -Wall -Werror -c clean.F90")
+        self.write("idle.F90", "integer :: idle\nend\n")
+        self.warpfort("-acc -Wall -Werror -c idle.F90", status=1)
+        self.assertIn("Unused", self.execute(f"{WARPFORT}-nvfortran -acc -Wall -Werror -c idle.F90").stderr)
+
     def test_no_blank_after_the_sentinel(self):
         self.write("a.f90", """
             use openacc
