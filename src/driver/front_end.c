@@ -205,6 +205,7 @@ bool front_translate(Compilation *compilation)
                                       .checks = options->checks,
                                       .copies_deeply = options->deep_copy,
                                       .saves_locals = options->saves_locals,
+                                      .keeps_shapes = options->keeps_shapes,
                                       .typed_flags = options->typed_flags,
                                       .version = identity_version(options)};
     if (!host_rewrite(&compilation->arena, compilation->diagnostics, resolver, compilation->tree, compilation->lowered,

@@ -123,6 +123,7 @@ static void pass_settled_flags(OptionReader *reader)
         {options->integer_8, ROLE_FLAG, "-fdefault-integer-8"},
         {options->backslash_escapes, ROLE_FLAG, "-fbackslash"},
         {options->saves_locals, ROLE_FLAG, "-fno-automatic"},
+        {options->keeps_shapes, ROLE_FLAG, "-fno-realloc-lhs"},
         {options->no_range_check, ROLE_FLAG, "-fno-range-check"},
         {options->is_nvfortran, ROLE_FLAG, "-Wno-error"}, // a build that is clean there was not written for gfortran's
         {options->is_shared && !options->is_device_link, ROLE_LINK, "-shared"},

@@ -53,7 +53,7 @@ typedef struct Options {
     const char *host_only_flag; // one that kernels could not honour
     // What the table sets. After options_parse, a model is non-zero only if warpfort offloads it.
     int openacc, openmp, stdpar, default_target, no_gpu, no_autopar, memory, deep_copy, contraction;
-    int implicit_sections, cuda, saves_locals, no_range_check;
+    int implicit_sections, cuda, saves_locals, keeps_shapes, no_range_check;
     int real_8, double_8, integer_8, flushes_operands, flushes_results, gpu_flushes;
     int preprocess, is_preprocessed, omits_markers, lists_macros, free_form, fixed_line_length, backslash_escapes;
     int is_shared, is_partial, is_device_link, links_cxx, is_verbose, shows_version, help, tolerates_unknown;

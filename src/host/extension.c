@@ -92,6 +92,16 @@ static void use_c_binding_first(Rewriter *rewriter, const StmtVec *specification
     }
 }
 
+static void add_missing_colons(Rewriter *rewriter, const Stmt *type)
+{
+    VEC_EACH (binding, &type->bindings) {
+        if ((*binding)->kind != STMT_BINDING || !(*binding)->declaration->lacks_colons)
+            continue;
+        const Span first = (*binding)->declaration->entities.items[0].span;
+        patch_substitute(&rewriter->patch, first, format(rewriter, ":: %s", text_of(rewriter, first)));
+    }
+}
+
 void mend_specification(Rewriter *rewriter)
 {
     const StmtVec *specification = &rewriter->state->unit->specification;
@@ -206,6 +216,25 @@ static void mend_call(Rewriter *rewriter, const void *subject)
     finish_surround(rewriter, &around, false);
 }
 
+// Assigning as Fortran 95 does ---------------------------------------------------------------------------------------
+
+// gfortran's own flag would also keep strings and polymorphic objects from being allocated, which programs rely on.
+static void keep_shape(Rewriter *rewriter, const void *subject)
+{
+    const Stmt *stmt = subject;
+    const Term *target = resolve_expr(current_scope(rewriter), stmt->target);
+    const Symbol *array = term_whole_symbol(target);
+    if (!array || !array->is_allocatable || !target->rank || target->type.is_class ||
+        (target->type.category == TYPE_CHARACTER && target->type.length == UNKNOWN_LENGTH) ||
+        (target->type.category == TYPE_DERIVED && resolve_assignment(current_scope(rewriter), stmt).call))
+        return;
+    const char *subscripts = ":";
+    for (int dimension = 1; dimension < target->rank; dimension++)
+        subscripts = format(rewriter, "%s,:", subscripts);
+    const Span span = stmt->target->span;
+    patch_substitute(&rewriter->patch, span, format(rewriter, "%s(%s)", text_of(rewriter, span), subscripts));
+}
+
 // Stopping ----------------------------------------------------------------------------------------------------------
 
 // gfortran wants a blank in `stop(1)` and `stop"text"`.
@@ -252,6 +281,10 @@ void mend_statement(Rewriter *rewriter, const Stmt *stmt)
 {
     ast_walk_stmt(&(Visitor){is_the_statement, visit_own_expr, &(Mending){rewriter, .stmt = stmt}}, stmt);
     mend_io(rewriter, stmt);
+    if (stmt->kind == STMT_TYPE)
+        add_missing_colons(rewriter, stmt);
+    if (stmt->kind == STMT_ASSIGN && rewriter->options->keeps_shapes)
+        attempt_quietly(rewriter, keep_shape, stmt);
     if (stmt->kind == STMT_CALL && stmt->target->kind == EXPR_NAME)
         attempt_quietly(rewriter, mend_call, stmt);
     if (stmt->kind == STMT_ATTRIBUTE && stmt->declaration->attributes == ATTR_DEVICE)

@@ -358,6 +358,8 @@ static void add_flags(Rewriter *rewriter)
         VEC_PUSH(rewriter->arena, flags, "-ffree-line-length-none");
     if (rewriter->tree->has_structures)
         VEC_PUSH(rewriter->arena, flags, "-fdec-structure");
+    if (rewriter->options->keeps_shapes)
+        VEC_PUSH(rewriter->arena, flags, "-frealloc-lhs");
     if (rewriter->needs_default_widths)
         VEC_PUSH(rewriter->arena, flags, "-fdec-format-defaults");
     // A wait may store data that a callee asked for, in an array that gfortran thinks no call can reach.

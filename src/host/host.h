@@ -12,6 +12,7 @@ typedef struct HostOptions {
     bool checks;   // the runtime is told of OpenMP's dependences too
     bool copies_deeply;
     bool saves_locals; // as if each procedure had a bare `save`
+    bool keeps_shapes; // assigning to an array does not allocate it
     // What compiler_options() and compiler_version() say. gfortran answers where there is nothing.
     StringVec typed_flags;
     const char *version;

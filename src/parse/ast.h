@@ -179,6 +179,7 @@ typedef struct Declaration {
     Name pass;           // pass(name)
     Name parent;         // extends(name)
     bool only;
+    bool lacks_colons; // between a binding's attributes and its name, as nvfortran allows
     EntityVec entities;
     VEC(Group) groups;
     UnitVec units;

@@ -109,7 +109,9 @@ Entity parse_attributes(Parser *parser, Declaration *declaration)
         else
             parse_attribute(parser, declaration);
     }
-    if (!accept(parser, "::") && has_attributes)
+    declaration->lacks_colons = !accept(parser, "::") && has_attributes;
+    const bool is_binding = top_frame_is(parser, STMT_TYPE) && top_frame(parser)->after_contains;
+    if (declaration->lacks_colons && !(is_binding && is_letter(*parser->at)))
         fail_expected(parser, "',' or '::'");
     return defaults;
 }

@@ -106,6 +106,46 @@ class Meanings(CompilerTest):
         self.warpfort("-acc -Wall -Werror -c idle.F90", status=1)
         self.assertIn("Unused", self.execute(f"{WARPFORT}-nvfortran -acc -Wall -Werror -c idle.F90").stderr)
 
+    def test_a_binding_with_no_colons(self):
+        self.write("a.f90", """
+            module m
+              type t
+              contains
+                procedure, nopass one
+                procedure,nopass , public two => one
+              end type
+            contains
+              integer function one()
+                one = 1
+              end function
+            end module
+            use m
+            type(t) :: x
+            print *, x%one() + x%two()
+            end
+        """)
+        self.assertEqual(self.printed("-acc -gpu=emulate a.f90"), ["2"])
+
+    def test_fortran_95s_assignment_keeps_only_the_shapes_of_arrays(self):
+        self.write("a.f90", """
+            type holder
+              integer, allocatable :: grid(:, :)
+            end type
+            type(holder) :: h
+            integer, allocatable :: a(:)
+            character(:), allocatable :: s
+            class(*), allocatable :: anything
+            allocate (a(2), h%grid(1, 1))
+            a = [1, 2, 3]
+            if (size(a) > 0) h%grid = spread(a, 1, 2)
+            s = 'abc'
+            anything = 1
+            print *, size(a), size(h%grid), s, allocated(anything)
+            end
+        """)
+        self.assertEqual(self.printed("-acc -gpu=emulate -Mallocatable=95 a.f90"), ["2", "1", "abc", "T"])
+        self.assertEqual(self.printed("-acc -gpu=emulate -Mallocatable=03 a.f90"), ["3", "6", "abc", "T"])
+
     def test_no_blank_after_the_sentinel(self):
         self.write("a.f90", """
             use openacc
