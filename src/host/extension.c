@@ -218,7 +218,8 @@ static void mend_call(Rewriter *rewriter, const void *subject)
 
 // Assigning as Fortran 95 does ---------------------------------------------------------------------------------------
 
-// gfortran's own flag would also keep strings and polymorphic objects from being allocated, which programs rely on.
+// gfortran's own flag would also keep components, strings and polymorphic objects from being allocated, which programs
+// for nvfortran rely on.
 static void keep_shape(Rewriter *rewriter, const void *subject)
 {
     const Stmt *stmt = subject;
@@ -283,7 +284,7 @@ void mend_statement(Rewriter *rewriter, const Stmt *stmt)
     mend_io(rewriter, stmt);
     if (stmt->kind == STMT_TYPE)
         add_missing_colons(rewriter, stmt);
-    if (stmt->kind == STMT_ASSIGN && rewriter->options->keeps_shapes)
+    if (stmt->kind == STMT_ASSIGN && stmt->target->kind == EXPR_NAME && rewriter->options->keeps_shapes)
         attempt_quietly(rewriter, keep_shape, stmt);
     if (stmt->kind == STMT_CALL && stmt->target->kind == EXPR_NAME)
         attempt_quietly(rewriter, mend_call, stmt);

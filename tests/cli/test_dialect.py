@@ -135,15 +135,15 @@ class Meanings(CompilerTest):
             integer, allocatable :: a(:)
             character(:), allocatable :: s
             class(*), allocatable :: anything
-            allocate (a(2), h%grid(1, 1))
-            a = [1, 2, 3]
-            if (size(a) > 0) h%grid = spread(a, 1, 2)
+            allocate (a(2))
+            if (size(a) > 0) a = [1, 2, 3]
+            h%grid = spread(a, 1, 2)
             s = 'abc'
             anything = 1
             print *, size(a), size(h%grid), s, allocated(anything)
             end
         """)
-        self.assertEqual(self.printed("-acc -gpu=emulate -Mallocatable=95 a.f90"), ["2", "1", "abc", "T"])
+        self.assertEqual(self.printed("-acc -gpu=emulate -Mallocatable=95 a.f90"), ["2", "4", "abc", "T"])
         self.assertEqual(self.printed("-acc -gpu=emulate -Mallocatable=03 a.f90"), ["3", "6", "abc", "T"])
 
     def test_no_blank_after_the_sentinel(self):
