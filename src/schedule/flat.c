@@ -15,6 +15,7 @@ enum {
     // Rows share work until a thread's code has about this many nodes, past which it runs short of registers.
     ROWS_MAX_NODES = 1400,
     ROWS_MAX = 4,
+    TRANSPOSING_WIDTH = 8, // so that a warp covers 4 rows, and fills whole sectors in both directions
 };
 
 static bool needs_scratch(const IrStmt *statement)
@@ -40,7 +41,7 @@ void flat_require_at_most(const Flat *flat, IrExpr *count, int64_t most)
 // What a fast version's kernel is to be like.
 typedef struct Layout {
     bool is_line;
-    bool is_tiled; // a box whose blocks are a warp wide
+    int width; // of a box's blocks; 0 if a row may have all their threads
     int points;
 } Layout;
 
@@ -60,10 +61,11 @@ static Layout choose_layout(const Flat *flat, const Nest *whole, const FusedNest
         IrVar *row = whole->loops.items[whole->loops.count - 2].index;
         if (box_shares_loads_along(ir, body, row)) {
             const int rows = is_light && (!fused || fusion_may_take_rows(fused, row)) ? choose_rows(ir, body) : 1;
-            return (Layout){.is_tiled = rows > 1 ? fused != NULL : is_light, .points = rows};
+            const bool is_tiled = rows > 1 ? fused != NULL : is_light;
+            return (Layout){.width = is_tiled ? WARP_THREADS : 0, .points = rows};
         }
         if (box_has_columns(flat, body))
-            return (Layout){.is_tiled = true, .points = 1};
+            return (Layout){.width = TRANSPOSING_WIDTH, .points = 1};
     }
     return (Layout){.is_line = true, .points = is_light ? line_choose_points(ir, whole) : 1};
 }
@@ -141,7 +143,7 @@ static void shape_launch(const Flat *flat, Layout *layout, const IrBlock *body)
     const int most = most_points(flat, layout);
     launch->kernel->points = layout->points = layout->points < most ? layout->points : most;
     launch->max_blocks = choose_max_blocks(flat, layout, body);
-    launch->row_threads = layout->is_tiled ? WARP_THREADS : launch->kernel->threads;
+    launch->row_threads = layout->width ? layout->width : launch->kernel->threads;
     if (launch->max_blocks == REDUCE_LINE_MAX_BLOCKS)
         allow_lone_block(flat);
 }

@@ -251,6 +251,13 @@ end subroutine
         self.assertEqual(re.findall(r"same elements of '(\w+)'", remarks), ["common"])
         self.assertEqual(remarks.count("each gang works in an array of its own"), 4)
 
+    def test_a_transpositions_warps_cover_several_rows(self):
+        self.write("a.f90", "real :: a(99,70), b(70,99)\ncall random_number(a)\n!$acc parallel loop collapse(2)\n"
+                            "do j = 1, 70\ndo i = 1, 99\nb(j,i) = a(i,j)\nend do\nend do\n"
+                            "if (any(b /= transpose(a))) error stop\nend\n")
+        self.warpfort("-acc -gpu=emulate a.f90")
+        self.assertIn("block=8x16", self.execute("./a.out", NV_ACC_NOTIFY="1").stderr)
+
     def test_a_temporary_of_a_kernels_region_holds_no_loop_back(self):
         remarks = self.remarks((ROOT / "tests" / "run" / "temporaries-of-kernels.f90").read_text())
         self.assertIn("loop over j parallel: spread over threads and blocks", remarks)
