@@ -122,6 +122,11 @@ module warpfort_host_1
       integer(8), intent(in), optional :: address
     end function
 
+    ! Whether it has a copy of its own on the current device, which this does not start.
+    logical(4) module function warpfort_is_mapped(x)
+      type(*), intent(in), target :: x(..)
+    end function
+
     module subroutine warpfort_find_place(x, place)
       type(*), intent(in), optional, target :: x(..)
       type(warpfort_place), intent(out) :: place

@@ -35,3 +35,39 @@ void finish_surround(Rewriter *rewriter, const Surround *surround, bool keeps_ac
     if (surround->is_guarded)
         emit(rewriter, "end if");
 }
+
+bool term_can_be_repeated(const Term *term)
+{
+    if (!term || term->kind == TERM_CONSTANT)
+        return true;
+    if (term->kind == TERM_CALL)
+        return false;
+    if (term->kind != TERM_DESIGNATOR) {
+        VEC_EACH (argument, &term->arguments)
+            if (!term_can_be_repeated(*argument))
+                return false;
+        return term_can_be_repeated(term->left) && term_can_be_repeated(term->right);
+    }
+    VEC_EACH (ref, &term->designator.refs)
+        for (int i = 0; ref->kind == REF_SUBSCRIPTS && i < ref->subscript_count; i++) {
+            const Subscript *subscript = &ref->subscripts[i];
+            if (subscript->kind == SUBSCRIPT_VECTOR || !term_can_be_repeated(subscript->lower) ||
+                !term_can_be_repeated(subscript->upper) || !term_can_be_repeated(subscript->stride))
+                return false;
+        }
+    return true;
+}
+
+bool may_surround(Rewriter *rewriter, const Stmt *stmt)
+{
+    for (const Nest *nest = rewriter->nest; nest; nest = nest->outer) {
+        const StmtKind kind = nest->stmt->kind;
+        if (kind == STMT_DO_CONCURRENT || kind == STMT_FORALL || kind == STMT_WHERE ||
+            (kind == STMT_CONSTRUCT && nest->stmt->directive->leaves & (OMP_WORKSHARE | OMP_ATOMIC)))
+            return false;
+    }
+    VEC_EACH (item, &stmt->items)
+        if ((*item)->kind == EXPR_LABEL)
+            return false;
+    return !in_pure_procedure(rewriter) && !patch_first(&rewriter->patch, stmt->span)->is_dropped;
+}

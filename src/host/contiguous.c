@@ -37,33 +37,11 @@ static bool selects_one_run(const Ref *ref)
     return true;
 }
 
-// Its subscripts are evaluated more than once.
-static bool is_plain(const Term *term)
-{
-    if (!term || term->kind == TERM_CONSTANT)
-        return true;
-    if (term->kind == TERM_CALL)
-        return false;
-    if (term->kind != TERM_DESIGNATOR) {
-        VEC_EACH (argument, &term->arguments)
-            if (!is_plain(*argument))
-                return false;
-        return is_plain(term->left) && is_plain(term->right);
-    }
-    VEC_EACH (ref, &term->designator.refs)
-        for (int i = 0; ref->kind == REF_SUBSCRIPTS && i < ref->subscript_count; i++) {
-            const Subscript *subscript = &ref->subscripts[i];
-            if (subscript->kind == SUBSCRIPT_VECTOR || !is_plain(subscript->lower) || !is_plain(subscript->upper) ||
-                !is_plain(subscript->stride))
-                return false;
-        }
-    return true;
-}
-
 // An array, or a section of one, whose elements may or may not be adjacent.
 static bool is_in_doubt(const Term *term)
 {
-    if (term->kind != TERM_DESIGNATOR || term->rank <= 0 || !suits_assumed_type(term->type) || !is_plain(term))
+    if (term->kind != TERM_DESIGNATOR || term->rank <= 0 || !suits_assumed_type(term->type) ||
+        !term_can_be_repeated(term))
         return false;
     const Symbol *root = term->designator.symbol, *array = designator_last_symbol(term);
     if (root->kind == SYMBOL_CONSTANT || root->is_volatile || array->selector || array->rank < term->rank)
@@ -188,25 +166,10 @@ static void pass_in_place(Rewriter *rewriter, const void *subject)
     finish_surround(rewriter, &around, true);
 }
 
-// A block and its impure calls can stand here, and nothing else rewrites the whole statement.
-static bool may_surround(Rewriter *rewriter, const Stmt *stmt)
-{
-    for (const Nest *nest = rewriter->nest; nest; nest = nest->outer) {
-        const StmtKind kind = nest->stmt->kind;
-        if (kind == STMT_DO_CONCURRENT || kind == STMT_FORALL || kind == STMT_WHERE ||
-            (kind == STMT_CONSTRUCT && nest->stmt->directive->leaves & (OMP_WORKSHARE | OMP_ATOMIC)))
-            return false;
-    }
-    VEC_EACH (item, &stmt->items)
-        if ((*item)->kind == EXPR_LABEL)
-            return false;
-    return !in_pure_procedure(rewriter) && !patch_first(&rewriter->patch, stmt->span)->is_dropped;
-}
-
-void keep_arguments_in_place(Rewriter *rewriter, const Stmt *stmt)
+bool keep_arguments_in_place(Rewriter *rewriter, const Stmt *stmt)
 {
     if (stmt->kind != STMT_CALL && (stmt->kind != STMT_ASSIGN || stmt->may_define_function))
-        return;
+        return false;
     ActualVec actuals = {0};
     Search search = {rewriter, stmt, .actuals = &actuals};
     if (stmt->kind == STMT_CALL)
@@ -215,4 +178,5 @@ void keep_arguments_in_place(Rewriter *rewriter, const Stmt *stmt)
         ast_walk_expr(&(Visitor){.expr = search_functions, .context = &search}, stmt->value);
     if (actuals.count && may_surround(rewriter, stmt))
         attempt_quietly(rewriter, pass_in_place, &search);
+    return actuals.count;
 }

@@ -223,8 +223,8 @@ static void rewrite_stmt(Rewriter *rewriter, const Stmt *stmt)
     if (rewriter->lowered && !rewriter->dead_code) {
         note_branches(rewriter, stmt);
         follow_lifetimes(rewriter, stmt);
-        if (rewriter->options->offloads)
-            keep_arguments_in_place(rewriter, stmt);
+        if (rewriter->options->offloads && !keep_arguments_in_place(rewriter, stmt))
+            keep_result_in_place(rewriter, stmt);
     }
 
     if (stmt_otherwise(stmt) && !rewriter->dead_code) {

@@ -133,6 +133,10 @@ typedef struct Surround {
     StringVec *before, *after;
 } Surround;
 
+// Whether evaluating it again changes nothing, and it has no vector subscript. NULL is allowed.
+bool term_can_be_repeated(const Term *term);
+// Whether a block and its impure calls can stand here, and nothing else rewrites the whole statement.
+bool may_surround(Rewriter *rewriter, const Stmt *stmt);
 // `nest` is the innermost construct around the statement. Nothing changes until finish_surround.
 Surround surround_action(Rewriter *rewriter, const Stmt *stmt, const Nest *nest);
 void finish_surround(Rewriter *rewriter, const Surround *surround, bool keeps_action);
@@ -233,7 +237,13 @@ void mention_implicit_variables(Rewriter *rewriter, const Stmt *stmt);
 // ---- contiguous.c
 
 // Has a call or an assignment give contiguous dummies the arrays themselves, where their elements are adjacent.
-void keep_arguments_in_place(Rewriter *rewriter, const Stmt *stmt);
+// Returns whether it has such arguments.
+bool keep_arguments_in_place(Rewriter *rewriter, const Stmt *stmt);
+
+// ---- result.c
+
+// Has a function store its array result straight into the dummy that is assigned it, if that is on the device.
+void keep_result_in_place(Rewriter *rewriter, const Stmt *stmt);
 
 // ---- branch.c
 
