@@ -42,7 +42,7 @@ static void assign_in_place(Rewriter *rewriter, const void *subject)
     ast_walk_expr(&(Visitor){.expr = ast_find_name, .context = &use}, stmt->value);
     const Term *call = use.found ? NULL : resolve_expr(scope, stmt->value);
     if (!call || call->kind != TERM_CALL || !call->rank || call->call.procedure->procedure->is_elemental ||
-        !type_same(call->type, target->type) || is_inside_association(rewriter))
+        !type_same(call->type, target->type) || is_inside_association(rewriter) || !may_surround(rewriter, stmt))
         return;
     const Surround around = surround_action(rewriter, stmt, rewriter->nest);
     const char *variable = text_of(rewriter, stmt->target->span), *result = fresh_name(rewriter, "result");
@@ -61,7 +61,6 @@ static void assign_in_place(Rewriter *rewriter, const void *subject)
 
 void keep_result_in_place(Rewriter *rewriter, const Stmt *stmt)
 {
-    if (stmt->kind == STMT_ASSIGN && !stmt->may_define_function && stmt->value->kind == EXPR_APPLY &&
-        may_surround(rewriter, stmt))
+    if (stmt->kind == STMT_ASSIGN && !stmt->may_define_function && stmt->value->kind == EXPR_APPLY)
         attempt_quietly(rewriter, assign_in_place, stmt);
 }
