@@ -25,7 +25,7 @@ typedef struct Share {
 } Share;
 
 static struct {
-    pthread_mutex_t lock; // held by the host thread whose job is running
+    pthread_mutex_t lock;   // held by the host thread whose job is running
     int64_t allowed, count; // for the process, and for regions
     int64_t workers;        // that have been started
     CpuKernel *kernel;

@@ -244,7 +244,8 @@ class Meanings(CompilerTest):
             self.assertEqual(self.printed(f"{flags} a.f90"), ["4", "8"])
 
     def test_a_large_literal_keeps_the_default_kind_if_ranges_are_not_checked(self):
-        self.write("a.f90", "!$acc serial\nprint *, kind(4294967295)\n!$acc end serial\nprint *, kind(4294967295)\nend\n")
+        self.write("a.f90", "!$acc serial\nprint *, kind(4294967295)\n!$acc end serial\n"
+                            "print *, kind(4294967295)\nend\n")
         self.assertEqual(self.printed("-acc -gpu=emulate a.f90"), ["8", "8"])
         self.assertEqual(self.printed("-acc -gpu=emulate -fno-range-check a.f90"), ["4", "4"])
 
