@@ -34,7 +34,8 @@ static bool known_bound(Intrinsic intrinsic, const Term *array, int dimension, i
     if (intrinsic != INTRINSIC_SHAPE && symbol && extent &&
         !(symbol->bounds && term_integer_value(symbol->bounds[dimension].lower, &lower)))
         return false;
-    *bound = intrinsic == INTRINSIC_LBOUND ? lower : lower + extent - 1;
+    if (__builtin_add_overflow(lower, intrinsic == INTRINSIC_LBOUND ? 0 : extent - 1, bound))
+        return false;
     // The lower bound of an empty dimension is 1.
     return extent >= 0 || (intrinsic == INTRINSIC_LBOUND && lower == 1);
 }
