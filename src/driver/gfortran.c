@@ -56,7 +56,7 @@ StringVec gfortran_macros(Driver *driver)
         return driver->predefined;
     Command command = command_with(driver, ROLE_FLAG);
     command_add(&driver->tools, &command, "-w", "-E", "-dM", "-x", "f95-cpp-input", "/dev/null", NULL);
-    command.errors = toolchain_scratch(&driver->tools, "errors"); // its warnings come again with the compile
+    command.errors = toolchain_scratch(&driver->tools, "errors"); // shown only if it fails
     char *output = command_output(&driver->tools, command);
     const char *errors = output ? NULL : file_read(&driver->arena, command.errors, NULL);
     fputs(errors ? errors : "", stderr);

@@ -136,12 +136,9 @@ static void make_target(Rewriter *rewriter, const void *subject)
     if (term->kind != TERM_INTRINSIC || term->intrinsic != INTRINSIC_C_LOC ||
         term->arguments.items[0]->kind != TERM_DESIGNATOR || !unit->specification.count)
         return;
-    const Designator *designator = &term->arguments.items[0]->designator;
-    const Symbol *root = designator->symbol;
-    VEC_EACH (ref, &designator->refs)
-        if (ref->kind == REF_COMPONENT && ref->component->is_pointer)
-            return;
-    if (root->is_target || root->is_pointer || !root->owner || root->owner->kind != SCOPE_UNIT ||
+    const Term *argument = term->arguments.items[0];
+    const Symbol *root = argument->designator.symbol;
+    if (term_designates_target(argument) || !root->owner || root->owner->kind != SCOPE_UNIT ||
         root->owner->unit != unit || map_get(&rewriter->state->given_attribute, root))
         return;
     map_put(rewriter->arena, &rewriter->state->given_attribute, root, (void *)expr);

@@ -13,10 +13,7 @@ static bool is_own_dummy_array(const Rewriter *rewriter, const Term *target)
     if (target->kind != TERM_DESIGNATOR || target->rank <= 0 || !term_can_be_repeated(target))
         return false;
     const Symbol *root = target->designator.symbol, *whole = term_whole_symbol(target);
-    VEC_EACH (ref, &target->designator.refs)
-        if (ref->kind == REF_COMPONENT && ref->component->is_pointer)
-            return false;
-    return root->is_dummy && root->intent != INTENT_OUT && !root->is_pointer && !root->is_target &&
+    return root->is_dummy && root->intent != INTENT_OUT && !term_designates_target(target) &&
            root->owner->unit == unit && !unit->contains.count && !(whole && whole->is_allocatable);
 }
 

@@ -21,18 +21,17 @@ static Name outermost_operator(const Expr *value)
     return NULL;
 }
 
-static Name root_name(const Expr *variable)
+static bool have_same_root(const Expr *a, const Expr *b)
 {
-    while (variable->kind != EXPR_NAME && variable->left)
-        variable = variable->left;
-    return variable->name;
+    const Expr *left = expr_root(a), *right = expr_root(b);
+    return left && right && left->name == right->name;
 }
 
 static bool note_operator(void *context, const Stmt *stmt)
 {
     OperatorSearch *search = context;
     VEC_EACH (item, &search->clause->items)
-        if (stmt->kind == STMT_ASSIGN && root_name(stmt->target) == root_name(*item)) {
+        if (stmt->kind == STMT_ASSIGN && have_same_root(stmt->target, *item)) {
             const Name operation = outermost_operator(stmt->value);
             search->is_unclear |= !operation || (search->found && search->found != operation);
             search->found = operation;

@@ -305,16 +305,6 @@ void declare_index(Symbol *symbol)
     }
 }
 
-static bool designates_target(const Term *term)
-{
-    if (term->kind != TERM_DESIGNATOR)
-        return false;
-    bool is_target = term->designator.symbol->is_target || term->designator.symbol->is_pointer;
-    VEC_EACH (ref, &term->designator.refs)
-        is_target |= ref->kind == REF_COMPONENT && ref->component->is_pointer;
-    return is_target;
-}
-
 static void declare_selected_rank(Symbol *symbol, const Expr *value)
 {
     Scope *outer = symbol->owner->parent;
@@ -335,7 +325,7 @@ void declare_associate_name(Symbol *symbol)
     const Arm *arm = written->arm;
     symbol->type = selector->type;
     symbol->rank = selector->rank;
-    symbol->is_target = designates_target(selector);
+    symbol->is_target = term_designates_target(selector);
     if (arm && !arm->is_default && written->statement->kind == STMT_SELECT_RANK) {
         declare_selected_rank(symbol, arm->values.items[0]);
     } else if (arm && !arm->is_default) {

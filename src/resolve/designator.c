@@ -3,6 +3,16 @@
 
 #include <string.h>
 
+bool term_designates_target(const Term *term)
+{
+    if (term->kind != TERM_DESIGNATOR)
+        return false;
+    bool is_target = term->designator.symbol->is_target || term->designator.symbol->is_pointer;
+    VEC_EACH (ref, &term->designator.refs)
+        is_target |= ref->kind == REF_COMPONENT && ref->component->is_pointer;
+    return is_target;
+}
+
 Symbol *designator_last_symbol(const Term *designator)
 {
     for (size_t i = designator->designator.refs.count; i-- > 0;)

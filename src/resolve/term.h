@@ -140,6 +140,8 @@ bool term_integer_value(const Term *term, int64_t *value);
 Symbol *designator_last_symbol(const Term *designator);
 // The same if nothing follows it, so that its bounds and attributes are the expression's; else NULL. Takes any node.
 Symbol *term_whole_symbol(const Term *term);
+// Whether it is a target or a pointer, or a part of one. Takes any node.
+bool term_designates_target(const Term *term);
 
 const char *intrinsic_name(Intrinsic intrinsic);
 bool intrinsic_is_elemental(Intrinsic intrinsic);
